@@ -1,0 +1,3 @@
+from ppocr6.cli import main
+
+main(prog_name="ppocr6")

@@ -1,0 +1,35 @@
+"""The `ppocr6` command. Each subcommand is the `command` of the module with its name."""
+
+import importlib
+
+import click
+
+from ppocr6.errors import OCRError, OptionError
+
+COMMANDS = ("read", "download", "doctor", "eval", "synth", "train", "export")
+
+
+class Commands(click.Group):
+    """Imports only the subcommand that runs, and turns our errors into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"ppocr6.cli.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(str(error)) from error
+        except OCRError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ppocr6")
+def main() -> None:
+    """Read text from pictures and PDFs with PP-OCRv6."""

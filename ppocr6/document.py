@@ -1,0 +1,92 @@
+"""What was read: Document → Page → Block → Line → Word. Plain data, without pixels.
+
+Coordinates are pixels of the page as a viewer shows it, from its top left corner.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Point: TypeAlias = tuple[float, float]
+
+Quad: TypeAlias = tuple[Point, Point, Point, Point]
+"""Corners, clockwise. The first edge runs the way the text does, and the next line lies beyond
+the third: upright text starts at the top left, a column of vertical Chinese at the top right."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Word:
+    """Text between spaces. Chinese and Japanese have none, so each character is a word."""
+
+    text: str
+    confidence: float  # 0 to 1, the mean over its characters
+    quad: Quad
+    reader: str  # who read it: "tiny", "small", "pdf" for a text layer, …
+    char_confidences: tuple[float, ...] = ()  # one a character; empty if the reader gives none
+    space_after: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """One run of text. A wide gap, as between two table cells, ends it."""
+
+    words: tuple[Word, ...]
+    quad: Quad
+
+    @property
+    def text(self) -> str:
+        return join_words(self.words)
+
+    @property
+    def confidence(self) -> float:
+        """The mean over its characters; 0 if it has none."""
+        characters = sum(len(word.text) for word in self.words)
+        return sum(word.confidence * len(word.text) for word in self.words) / max(characters, 1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Block:
+    """Lines that belong together, in reading order."""
+
+    lines: tuple[Line, ...]
+    quad: Quad
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    number: int  # from 1, as in the source file
+    width: int
+    height: int
+    blocks: tuple[Block, ...] = ()  # in reading order
+    dpi: float | None = None
+    rotation: int = 0  # turning the page this many degrees clockwise makes its text upright
+    warnings: tuple[str, ...] = ()
+    # For a PDF, (a, b, c, d, e, f): pixel (x, y) is (ax + cy + e, bx + dy + f) in page space.
+    transform: tuple[float, float, float, float, float, float] | None = None
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for block in self.blocks for line in block.lines)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    pages: tuple[Page, ...]
+    models: tuple[str, ...] = ()  # names of the networks that the engine read with
+
+    @property
+    def text(self) -> str:
+        """All text in reading order, with a form feed between pages."""
+        return "\f".join(page.text for page in self.pages)
+
+
+def join_words(words: Iterable[Word]) -> str:
+    return "".join(word.text + " " * word.space_after for word in words).removesuffix(" ")

@@ -1,0 +1,25 @@
+"""Every error that ppocr6 raises on purpose. Messages are one line and say what to do."""
+
+
+class OCRError(Exception):
+    """The base of all our errors."""
+
+
+class InputError(OCRError):
+    """A file is missing, damaged, locked or not a picture."""
+
+
+class LimitError(InputError):
+    """An input is past one of the `Limits`."""
+
+
+class ModelError(OCRError):
+    """A model cannot be found, fetched, verified or run."""
+
+
+class DeviceError(OCRError):
+    """The device or back end that was asked for is not there."""
+
+
+class OptionError(OCRError, ValueError):
+    """An argument has a value that it cannot have."""
