@@ -3,15 +3,28 @@
 Coordinates are pixels of the page as a viewer shows it, from its top left corner.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import groupby
+from typing import Literal, TypeAlias
 
 Point: TypeAlias = tuple[float, float]
 
 Quad: TypeAlias = tuple[Point, Point, Point, Point]
 """Corners, clockwise. The first edge runs the way the text does, and the next line lies beyond
 the third: upright text starts at the top left, a column of vertical Chinese at the top right."""
+
+BlockKind: TypeAlias = Literal[
+    "paragraph",
+    "heading",
+    "list_item",
+    "caption",
+    "table",
+    "rows",  # a form, a receipt, code: text whose line breaks matter
+    "page_header",
+    "page_footer",
+    "page_number",
+]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,15 +58,41 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Block:
-    """Lines that belong together, in reading order."""
+class Cell:
+    """One cell of a table. Rows and columns count from 0."""
 
-    lines: tuple[Line, ...]
+    row: int
+    column: int
     quad: Quad
+    lines: tuple[Line, ...] = ()  # in reading order
+    row_span: int = 1
+    column_span: int = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Block:
+    """Lines that belong together. A table keeps them in `cells`, all other kinds in `rows`."""
+
+    kind: BlockKind
+    quad: Quad
+    rows: tuple[tuple[Line, ...], ...] = ()  # each holds the lines that stand side by side
+    cells: tuple[Cell, ...] = ()  # by row, then column; they cover the grid, empty ones too
+    level: int = 0  # of a heading or list item, from 1
+    confidence: float | None = None  # of a table's grid, 0 to 1
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for row in self._all_rows() for line in row)
 
     @property
     def text(self) -> str:
-        return " ".join(line.text for line in self.lines)
+        """A line of text for each row."""
+        return "\n".join(" ".join(line.text for line in row) for row in self._all_rows() if row)
+
+    def _all_rows(self) -> Iterator[tuple[Line, ...]]:
+        yield from self.rows
+        for _, cells in groupby(self.cells, key=lambda cell: cell.row):
+            yield tuple(line for cell in cells for line in cell.lines)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
