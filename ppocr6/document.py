@@ -104,6 +104,7 @@ class Page:
     dpi: float | None = None
     rotation: int = 0  # turning the page this many degrees clockwise makes its text upright
     warnings: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()  # names of the networks that the engine read it with
     # For a PDF, (a, b, c, d, e, f): pixel (x, y) is (ax + cy + e, bx + dy + f) in page space.
     transform: tuple[float, float, float, float, float, float] | None = None
 
@@ -119,7 +120,11 @@ class Page:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
     pages: tuple[Page, ...]
-    models: tuple[str, ...] = ()  # names of the networks that the engine read with
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        """Names of the networks behind any of its pages."""
+        return tuple(dict.fromkeys(name for page in self.pages for name in page.models))
 
     @property
     def text(self) -> str:
