@@ -1,0 +1,169 @@
+"""From the `model` and `lang` that a user gives to the networks that will run."""
+
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ppocr6.errors import ModelError, OptionError
+from ppocr6.model import CONFIG_FILE, NETWORK_FILE, DetectorConfig, Model, read_config
+from ppocr6.weights.hub import UnavailableError
+from ppocr6.weights.languages import Language, find_language
+from ppocr6.weights.presets import PRESETS, Preset
+from ppocr6.weights.store import holds, locate, locate_in, named_root
+
+BUILTIN = Path(__file__).with_name("builtin")
+MODEL_NAMES = ("auto", "tiny", "small", "medium", "builtin")
+
+logger = logging.getLogger("ppocr6")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    detector: Model
+    readers: tuple[Model, ...]  # cheapest first; two make a cascade
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(model.name for model in (self.detector, *self.readers))
+
+
+def choose(
+    model: str | os.PathLike[str], lang: str | None = None, *, fallback: bool = True
+) -> Choice:
+    """Find the networks, and download those that are missing.
+
+    With `fallback`, the default networks give way to what is at hand if they cannot be had.
+    """
+    language = None if lang is None else find_language(lang)
+    if model == "builtin":
+        choice = Choice(_builtin("det"), (_builtin("rec"),))
+    elif isinstance(model, str) and model in PRESETS:
+        may_fall_back = fallback and model == "auto" and not language
+        choice = _official(with_language(PRESETS[model], language), may_fall_back)
+    else:
+        choice = _from_folder(_folder(model), language, fallback and not language)
+    return _narrow(choice, language) if language else choice
+
+
+def with_language(preset: Preset, language: Language | None) -> Preset:
+    if language and language.recognizer:
+        return Preset(preset.detector, (language.recognizer,))
+    return preset
+
+
+def _official(
+    preset: Preset,
+    fallback: bool,
+    detector: Model | None = None,
+    reader: Model | None = None,
+) -> Choice:
+    """The networks of `preset`, but for a half that is given."""
+    try:
+        return _assemble(preset, locate, detector, reader)
+    except UnavailableError as error:
+        if not fallback:
+            raise
+        if name := _best_held(named_root(), None):
+            choice = _assemble(PRESETS[name], locate, detector, reader)
+            substitute = f"the {name} model, which is at hand"
+        else:
+            choice = Choice(detector or _builtin("det"), (reader or _builtin("rec"),))
+            substitute = (
+                "the built-in detector, which is less accurate"
+                if reader
+                else "the built-in model, which is less accurate and reads only Latin-script print"
+            )
+        logger.warning("%s; using %s. %s.", error.cause, substitute, error.advice)
+        return choice
+
+
+def _assemble(
+    preset: Preset,
+    find: Callable[[str], Path],
+    detector: Model | None = None,
+    reader: Model | None = None,
+) -> Choice:
+    def model(repository: str) -> Model:
+        label = repository.removeprefix("PP-OCRv6_").partition("_")[0]
+        return Model(repository.removesuffix("_onnx"), label, find(repository) / NETWORK_FILE)
+
+    return Choice(
+        detector or model(preset.detector),
+        (reader,) if reader else tuple(map(model, preset.readers)),
+    )
+
+
+def _best_held(root: Path | None, language: Language | None) -> str | None:
+    for name, preset in PRESETS.items():
+        if all(holds(each, root) for each in with_language(preset, language).repositories):
+            return name
+    return None
+
+
+def _builtin(task: str) -> Model:
+    return Model(f"builtin_{task}", "builtin", _network_in(BUILTIN / task))
+
+
+def _folder(model: str | os.PathLike[str]) -> Path:
+    path = Path(model).expanduser()
+    if path.is_file():
+        raise OptionError(
+            f"model must be the folder that holds {NETWORK_FILE}, not the file {path}"
+        )
+    if not os.fspath(model) or not path.is_dir():
+        raise OptionError(
+            f"model must be {', '.join(MODEL_NAMES)} or a folder, not {os.fspath(model)!r}"
+        )
+    return Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps the name the user gave it
+
+
+def _from_folder(folder: Path, language: Language | None, fallback: bool) -> Choice:
+    def own(path: Path, name: str) -> Model:
+        return Model(name, folder.name, _network_in(path))
+
+    default = with_language(PRESETS["auto"], language)
+    if (folder / NETWORK_FILE).exists() or (folder / CONFIG_FILE).exists():
+        network = own(folder, folder.name)
+        if isinstance(read_config(folder / CONFIG_FILE), DetectorConfig):
+            return _official(default, fallback, detector=network)
+        return _official(default, fallback, reader=network)
+    detector, reader = (
+        own(folder / task, f"{folder.name}_{task}") if (folder / task).is_dir() else None
+        for task in ("det", "rec")
+    )
+    if detector or reader:
+        return _official(default, fallback, detector, reader)
+    if not any(folder.glob("*PP-OCRv*_onnx")):
+        raise ModelError(
+            f"{folder} holds no model: name a folder written by `ppocr6 download` or "
+            f"`ppocr6 export`, or one with {NETWORK_FILE} and {CONFIG_FILE} in it"
+        )
+    name = _best_held(folder, language) or _best_held(folder, None) or "auto"
+    return _assemble(with_language(PRESETS[name], language), partial(locate_in, folder))
+
+
+def _network_in(folder: Path) -> Path:
+    for name in (NETWORK_FILE, CONFIG_FILE):
+        if not (folder / name).is_file():
+            raise ModelError(f"{folder} lacks {name}: a network needs its whole folder")
+    return folder / NETWORK_FILE
+
+
+def _narrow(choice: Choice, language: Language) -> Choice:
+    """Keep the readers that can spell the language: the others would drop its letters."""
+    if language.recognizer == f"{choice.readers[-1].name}_onnx":
+        return choice
+    missing = {
+        reader: set(language.letters).difference(reader.recognizer_config().characters)
+        for reader in choice.readers
+    }
+    if readers := tuple(reader for reader in choice.readers if not missing[reader]):
+        return Choice(choice.detector, readers)
+    best = choice.readers[-1]
+    raise OptionError(
+        f"the model {best.label} cannot spell {language.name}, as it lacks "
+        f"{' '.join(sorted(missing[best])[:8])}: use the model auto"
+    )
