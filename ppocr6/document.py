@@ -131,6 +131,23 @@ class Document:
         """All text in reading order, with a form feed between pages."""
         return "\f".join(page.text for page in self.pages)
 
+    def to_markdown(self) -> str:
+        from ppocr6.formats import md
+
+        return "".join(md.render(self.pages))
+
+    def to_json(self) -> str:
+        from ppocr6.formats import json
+
+        return "".join(json.render(self.pages))
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Document":
+        """The inverse of `to_json`. Raises `InputError` for a malformed or newer result."""
+        from ppocr6.formats import json
+
+        return json.parse(text)
+
 
 def join_words(words: Iterable[Word]) -> str:
     return "".join(word.text + " " * word.space_after for word in words).removesuffix(" ")

@@ -5,6 +5,7 @@ import importlib
 import click
 
 from ppocr6.errors import OCRError, OptionError
+from ppocr6.formats.characters import printable
 
 COMMANDS = ("read", "download", "doctor", "eval", "synth", "train", "export")
 
@@ -24,9 +25,12 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OptionError as error:
-            raise click.UsageError(str(error)) from error
+            raise click.UsageError(printable(str(error))) from error
         except OCRError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)  # what shells expect after Ctrl-C
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

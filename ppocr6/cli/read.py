@@ -1,0 +1,163 @@
+"""`ppocr6 read`: its options, and what they mean together."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ppocr6.cli.batch import SHARE_A_STREAM, Batch
+from ppocr6.cli.console import Console
+from ppocr6.cli.jobs import (
+    STANDARD_STREAM,
+    Job,
+    find_jobs,
+    is_folder,
+    place_in_folder,
+    protect_inputs,
+)
+from ppocr6.formats import PICTORIAL, SUFFIXES
+from ppocr6.options import Limits, ReadOptions
+
+FORMAT_OF_SUFFIX = {
+    "": "text",
+    ".txt": "text",
+    ".json": "json",
+    ".md": "md",
+    ".markdown": "md",
+    ".hocr": "hocr",
+    ".html": "hocr",
+    ".xml": "alto",
+    ".alto": "alto",
+    ".tsv": "tsv",
+    ".pdf": "pdf",
+    ".png": "overlay",
+}
+
+
+def _limit(name: str, help: str) -> Any:
+    default = getattr(Limits(), f"max_{name}")
+    kind = click.IntRange(min=1)
+    return click.option(f"--max-{name}", type=kind, default=default, metavar="N", help=help)
+
+
+@click.command("read", context_settings={"show_default": True})
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option(
+    "-f",
+    "--format",
+    type=click.Choice(list(SUFFIXES)),
+    help="What to write. Without it, the extension of -o decides, or else it is text.",
+)
+@click.option("-o", "--output", metavar="FILE|FOLDER/", help="Instead of standard output.")
+@click.option("--skip-existing", is_flag=True, help="Pass over inputs whose output is there.")
+@click.option(
+    "--model", default="auto", metavar="NAME", help="auto, tiny, small, medium, builtin, a folder."
+)
+@click.option("--lang", metavar="CODE", help="For a script that needs its own recogniser.")
+@click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: every core.")
+@click.option("--pages", metavar="LIST", help="Such as 1-3,7,10-. Default: all.")
+@click.option("--password", help="Of a locked PDF.")
+@click.option("--dpi", type=float, metavar="N", help="Resolution at which PDF pages are read.")
+@click.option("--force-ocr", is_flag=True, help="Ignore the text that a PDF already has.")
+@click.option("--allowed", metavar="CHARACTERS", help="Read only these characters.")
+@click.option(
+    "--min-confidence",
+    type=float,
+    default=ReadOptions().min_confidence,
+    metavar="0..1",
+    help="Drop lines that are less sure.",
+)
+@click.option("--break-signature", is_flag=True, help="Let -f pdf rewrite a signed PDF.")
+@_limit("pixels", "Most pixels on a page.")
+@_limit("bytes", "Most bytes in a file.")
+@_limit("pages", "Most pages read from a file.")
+def command(
+    inputs: tuple[str, ...],
+    format: str | None,
+    output: str | None,
+    skip_existing: bool,
+    model: str,
+    lang: str | None,
+    threads: int | None,
+    break_signature: bool,
+    max_pixels: int,
+    max_bytes: int,
+    max_pages: int,
+    **options: Any,
+) -> None:
+    """Read pictures and PDFs.
+
+    Each INPUT is a file, a folder (with its subfolders), or - for standard input. The exit status
+    is 1 if any input failed, and 2 for a wrong call.
+    """
+    ReadOptions(**options)  # a wrong value is told before any model is loaded
+    several = len(inputs) > 1 or is_folder(inputs[0])
+    file, folder = _destination(output, several)
+    format = format or _guess_format(file)
+    if not (file or folder):
+        _check_standard_output(format, several, skip_existing)
+
+    jobs = find_jobs(inputs, folder)
+    renamed = place_in_folder(jobs, folder, SUFFIXES[format]) if folder else []
+    if file:
+        jobs[0].output = file
+    protect_inputs(jobs)
+    if file and jobs[0].problem:
+        raise click.UsageError(f"-o {file} would replace the input; name another file")
+
+    existing = [job for job in jobs if not job.problem and _has_output(job)]
+    if skip_existing:
+        jobs = [job for job in jobs if job.problem or not _has_output(job)]
+
+    with Console(len(jobs), progress=True) as console:
+        for job in renamed:
+            console.say("Warning", f"{job.name} shares its name, so its output is {job.output}")
+        if existing and (folder or skip_existing):
+            verb = "skipping" if skip_existing else "replacing"
+            console.say("Note", f"{verb} {len(existing)} existing output(s) in {output}")
+        limits = Limits(max_pixels=max_pixels, max_bytes=max_bytes, max_pages=max_pages)
+        batch = Batch(console, format, options, limits, several, break_signature)
+        succeeded = batch.run(jobs, model=model, lang=lang, threads=threads)
+    if not succeeded:
+        sys.exit(1)
+
+
+def _destination(output: str | None, several: bool) -> tuple[Path | None, Path | None]:
+    """The file or the folder that -o names; neither for standard output."""
+    if output is None or output == STANDARD_STREAM:
+        return None, None
+    if not output:
+        raise click.UsageError("-o is empty")
+    path = Path(output)
+    if is_folder(output):
+        return None, path
+    exists = os.path.lexists(output.rstrip("/" + os.sep))
+    if output.endswith(("/", os.sep)) or (several and not path.suffix and not exists):
+        if exists:
+            raise click.UsageError(f"-o {output} is a file, not a folder")
+        return None, path
+    if several:
+        raise click.UsageError(f"several inputs cannot share the file {output}; use -o FOLDER/")
+    return path, None
+
+
+def _guess_format(file: Path | None) -> str:
+    suffix = file.suffix.lower() if file else ""
+    if suffix not in FORMAT_OF_SUFFIX:
+        raise click.UsageError(f"no format ends in {suffix}; add -f with {', '.join(SUFFIXES)}")
+    return FORMAT_OF_SUFFIX[suffix]
+
+
+def _check_standard_output(format: str, several: bool, skip_existing: bool) -> None:
+    if skip_existing:
+        raise click.UsageError("--skip-existing needs -o")
+    if several and format not in SHARE_A_STREAM:
+        raise click.UsageError(f"a {format} file holds one input; use -o FOLDER/ for several")
+    if format in PICTORIAL and sys.stdout.isatty():
+        raise click.UsageError(f"-f {format} is not text for a terminal; use -o FILE")
+
+
+def _has_output(job: Job) -> bool:
+    return job.output is not None and os.path.isfile(job.output)  # noqa: PTH113 (never raises)
