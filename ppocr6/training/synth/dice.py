@@ -1,0 +1,44 @@
+"""Chance, in the forms that drawing needs."""
+
+import math
+import random
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Floats
+
+_FIELD = 768  # side of the stored noise, in pixels
+
+
+class Dice(random.Random):
+    """Python's generator, which is several times quicker than NumPy's for one number at a time."""
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def scale(self, low: float, high: float) -> float:
+        """A number whose logarithm is uniform, as suits sizes."""
+        return math.exp(self.uniform(math.log(low), math.log(high)))
+
+    def noise(self, shape: tuple[int, ...], grain: int = 1) -> Floats:
+        """Read-only noise of unit variance, [height, width], in blobs about `grain` pixels wide."""
+        field = _noise_field(grain)
+        height, width = shape[:2]
+        if max(height, width) > _FIELD:
+            field = np.tile(field, (height // _FIELD + 2, width // _FIELD + 2))
+        top = self.randint(0, field.shape[0] - height)
+        left = self.randint(0, field.shape[1] - width)
+        return field[top : top + height, left : left + width]
+
+
+@cache
+def _noise_field(grain: int) -> Floats:
+    """Cutting a window from stored noise costs nothing; drawing it afresh would cost the most."""
+    cells = _FIELD // grain
+    coarse = np.random.default_rng(grain).standard_normal((cells, cells), np.float32)
+    field = cv2.resize(coarse, (_FIELD, _FIELD), interpolation=cv2.INTER_CUBIC)
+    field = (field / field.std()).astype(np.float32)
+    field.flags.writeable = False
+    return field

@@ -1,0 +1,67 @@
+"""Ink that is not text: rules, scribbles and pictures."""
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.training.synth.dice import Dice
+
+
+def solid(width: float, height: float) -> Pixels:
+    """A bar. One that is thinner than a pixel comes out paler instead."""
+    tone = round(255 * min(1, max(0.4, min(width, height))))
+    return np.full((max(1, round(height)), max(1, round(width))), tone, np.uint8)
+
+
+def rule(dice: Dice, length: float, thickness: float) -> Pixels:
+    """A level line: solid, dashed or dotted."""
+    ink = solid(length, thickness)
+    if dice.chance(0.25):
+        period = max(3, round(thickness * dice.uniform(2.5, 7)))
+        ink[:, np.arange(ink.shape[1]) % period >= period * dice.uniform(0.35, 0.75)] = 0
+    return ink
+
+
+def scribble(dice: Dice, width: int, height: int, thickness: int = 1) -> Pixels:
+    """A pen's loops, like a signature or a ring round a figure."""
+    time = np.linspace(0, 1, 120)
+    x, y = (
+        sum(np.sin(time * dice.uniform(2, 25) + dice.uniform(0, 6)) for _ in range(2)) / 4
+        for _ in range(2)
+    )
+    path = np.stack([(time * 0.7 + 0.15 + 0.3 * x) * width, (0.5 + y) * height], axis=1)
+    ink = np.zeros((height, width), np.uint8)
+    cv2.polylines(ink, [path.astype(np.int32)], False, (255,), thickness, cv2.LINE_AA)
+    return ink
+
+
+def picture(dice: Dice, width: int, height: int) -> Pixels:
+    """Something to tell from text: a photograph, a halftone, a bar code, shapes or a scribble."""
+    shape, kind = (height, width), dice.randrange(6)
+    if kind == 0:
+        return scribble(dice, width, height, dice.randint(1, 2))
+    if kind == 1:
+        bars = dice.noise((1, width), dice.choice((1, 2, 3))) > 0
+        return np.repeat(bars.astype(np.uint8) * np.uint8(255), height, axis=0)
+    if kind == 2:
+        return _shapes(dice, width, height)
+    tone = 0.5 + 0.25 * dice.noise(shape, dice.choice((24, 64)))
+    tone += dice.uniform(0, 0.2) * dice.noise(shape, dice.choice((2, 3, 8, 12)))
+    if kind == 3:
+        tone = (tone + 0.4 * dice.noise(shape, dice.choice((1, 2, 3))) > 0.6).astype(np.float32)
+    return (np.clip(tone, 0, 1) * 255).astype(np.uint8)
+
+
+def _shapes(dice: Dice, width: int, height: int) -> Pixels:
+    ink = np.zeros((height, width), np.uint8)
+    for _ in range(dice.randint(1, 12)):
+        start, end = ((dice.randrange(width), dice.randrange(height)) for _ in range(2))
+        tone, pen = (dice.randint(90, 255),), dice.choice((1, 1, 2, 3, cv2.FILLED))
+        kind = dice.randrange(3)
+        if kind == 0:
+            cv2.rectangle(ink, start, end, tone, pen)
+        elif kind == 1:
+            cv2.circle(ink, start, dice.randint(1, 1 + min(width, height) // 2), tone, pen)
+        else:
+            cv2.line(ink, start, end, tone, abs(pen), cv2.LINE_AA)
+    return ink

@@ -1,0 +1,157 @@
+"""What lines say: prose, headings, form fields, receipt rows, amounts, dates and codes."""
+
+import string
+
+from ppocr6.training.synth.dice import Dice
+from ppocr6.training.synth.vocabulary import Vocabulary
+
+# In a pattern, 0 is any digit, 9 a digit from 1, A a capital, and w a word; the rest is itself.
+_AMOUNTS = "0.00 0.00 90.00 90.00 900.00 9,000.00 0,00 90,00 9.000,00 90,000 9,000,000 0.0 90.0"
+_NUMBERS = """
+0 9 9 90 90 90 900 900 9000 00000 000000 00000000 0000000000000 1900 1800 2000 90% 0.0% 9% (9) (90)
+[90] 9. 9) 9x x9 #900 9/9 90-90 9.9.9 90° +90 -9 §9 90g 900ml 9kg 90mm 900G 9th 90's 9½ *9 @0.00
+"""
+_CODES = """
+000-000-0000 (000)_000-0000 00-0000_0000 00-00000000 +90_900_000_000 000-0000 A000 AA-0000 AA00000
+000000-A (0000000-A) AAA000000 A9A_9AA 00/AA/000 AA0A00A 9A 90A A9 A-90 A/A A&A A.A. A.A.A. AAA AA
+AAAA (A) (AAA) No._900 No.90, p._900 w@w.com www.w.com https://w.org/w w.w@w.net w/w w(s) <w> w=90
+"""
+_MONTHS = "January February March April May June July August September October November December"
+_ROMAN = "I II III IV V VI VII VIII IX X XI XII XIV XV XVI XVIII XIX XX XL ii iii iv vi"
+_LABELS = """
+Total Subtotal Tax VAT Cash Change Qty Price Amount Discount Item Invoice Receipt Date Time Tel Fax
+Phone Name Address No. Ref Page To From Subject Description Code Unit Balance Card Signature Account
+"""
+_ENCLOSURES = ("“”", "“”", '""', '""', "()", "()", "()", "‘’", "''", "[]", "«»", ("« ", " »"), "„“")
+_STOPS = [*",,,,,,,,,,,,......;;::!?", " ;", " :", " !", " ?", " —", " –", " -", "...", ".”", ",”"]
+_ELISIONS = ("l", "l", "d", "d", "qu", "n", "s", "c", "j", "L")
+
+
+class Phrases:
+    """Texts of about a given length, in the words of one vocabulary."""
+
+    def __init__(self, dice: Dice, vocabulary: Vocabulary, charset: str) -> None:
+        self.dice, self.vocabulary, self.charset = dice, vocabulary, charset
+
+    def any(self, length: int) -> str:
+        kinds = (self.prose, self.heading, self.field, self.row, self.figures, self.jumble)
+        return self.dice.choices(kinds, (44, 17, 13, 12, 11, 3))[0](length)
+
+    def prose(self, length: int) -> str:
+        dice = self.dice
+        if self.vocabulary.running:
+            return self.vocabulary.passage(dice, length)
+        text = ""
+        while len(text) < length:
+            word = self._prose_word()
+            if text.endswith((". ", "? ", "! ")) or dice.chance(0.1):
+                word = word[0].upper() + word[1:]
+            if dice.chance(0.035):
+                opening, closing = dice.choice(_ENCLOSURES)
+                word = dice.choice((opening + word, word + closing, opening + word + closing))
+            if dice.chance(0.15):
+                word += dice.choice(_STOPS)
+            text += word + (
+                dice.choice("---—") if word[-1].isalpha() and dice.chance(0.03) else " "
+            )
+        text = text.strip()
+        return text + "-" if text[-1].isalpha() and dice.chance(0.05) else text
+
+    def heading(self, length: int) -> str:
+        text = self.prose(length)
+        return text.upper() if self.dice.chance(0.7) else string.capwords(text)
+
+    def field(self, length: int) -> str:
+        """A label and its value, as on a form."""
+        dice = self.dice
+        label = dice.choice(_LABELS.split()) if dice.chance(0.3) else self._word().capitalize()
+        text = label + dice.choice((":", ":", ":", " :", ".", " #", "", ""))
+        while len(text) < length:
+            value = self.figure() if dice.chance(0.55) else self._name()
+            text += value if text[-1] == ":" and dice.chance(0.15) else " " + value
+        return text.upper() if dice.chance(0.45) else text
+
+    def row(self, length: int) -> str:
+        """Clipped names among numbers, as on a receipt or in an address."""
+        dice, text = self.dice, ""
+        while len(text) < length:
+            word = self._name()
+            if dice.chance(0.15):
+                word = word[0] + "".join(c for c in word[1:] if c not in "aeiou")
+            text += self.figure() if dice.chance(0.25) else word
+            text += dice.choices((" ", ", ", ". ", ",", ".", "/", "-", " & "), (24, 2, *[1] * 6))[0]
+        return (text.upper() if dice.chance(0.75) else text).strip()
+
+    def figures(self, length: int) -> str:
+        text = self.figure()
+        while len(text) < length - 3:
+            text += " " + self.figure()
+        return text
+
+    def jumble(self, length: int) -> str:
+        """Characters at random, so that the rarest are seen too."""
+        dice, text = self.dice, ""
+        pool = self.charset if dice.chance(0.5) else string.printable[:94]
+        while len(text) < length:
+            text += "".join(dice.choices(pool, k=dice.randint(1, 6))) + " "
+        return text.strip()
+
+    def figure(self) -> str:
+        kind = self.dice.choices((_AMOUNTS, _NUMBERS, _CODES, None), (27, 31, 27, 15))[0]
+        if kind is None:
+            return self._moment()
+        text = self._fill(self.dice.choice(kind.split()))
+        return self._money(text) if kind is _AMOUNTS else text
+
+    def _money(self, amount: str) -> str:
+        dice = self.dice
+        if dice.chance(0.35) and amount[-3] in ".,":
+            amount = amount[:-2] + dice.choice(("00", "00", "50", "90"))
+        forms = ("${}", "${}", "€{}", "£{}", "¥{}", "$ {}", "{} €", "-{}", "({})", "{}%")
+        if dice.chance(0.1):
+            return self._fill(dice.choice(("AA", "AA_", "AAA_"))) + amount
+        return dice.choice(forms).format(amount) if dice.chance(0.3) else amount
+
+    def _moment(self) -> str:
+        dice = self.dice
+        day, month, year = dice.randint(1, 31), dice.randint(1, 12), dice.randint(1950, 2040)
+        name, mark = _MONTHS.split()[month - 1], dice.choice("///-.")
+        clock = f"{dice.randrange(24):02}:{dice.randrange(60):02}"
+        forms = (
+            f"{day:02}{mark}{month:02}{mark}{year}",
+            f"{month}{mark}{day}{mark}{year % 100:02}",
+            f"{day:02}{mark}{month:02}{mark}{year % 100:02}",
+            f"{year}-{month:02}-{day:02}",
+            f"{name} {day}, {year}",
+            f"{day} {name[:3]} {year}",
+            f"{clock}:{dice.randrange(60):02}",
+            clock + dice.choice(("", " AM", " PM", "pm")),
+        )
+        return dice.choice(forms)
+
+    def _fill(self, pattern: str) -> str:
+        pools = {"0": "0" + string.digits, "9": "1123456789", "A": string.ascii_uppercase, "_": " "}
+        pieces = pattern.split("www.")
+        return "www.".join(
+            "".join(self._word() if c == "w" else self.dice.choice(pools.get(c, c)) for c in piece)
+            for piece in pieces
+        )
+
+    def _word(self) -> str:
+        return self.vocabulary.word(self.dice)
+
+    def _name(self) -> str:
+        """An initial, or a word that is more often a noun than an article."""
+        if self.dice.chance(0.06):
+            return self.dice.choice(string.ascii_uppercase) + "."
+        return max(self._word(), self._word(), key=len).capitalize()
+
+    def _prose_word(self) -> str:
+        dice, word = self.dice, self._word()
+        if dice.chance(0.03):
+            return self.figure() if dice.chance(0.8) else dice.choice(_ROMAN.split())
+        if word[0] in "aeiouéh" and len(word) > 3 and dice.chance(0.08):
+            word = f"{dice.choice(_ELISIONS)}'{word}"
+        if word == "i":
+            return "I"
+        return word.replace("'", "’") if dice.chance(0.7) else word

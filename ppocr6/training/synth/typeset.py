@@ -1,0 +1,135 @@
+"""Sets a line of text in ink, glyph by glyph."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.training.synth.dice import Dice
+from ppocr6.training.synth.fonts import CAP, Font, Glyph
+
+_LIGATURES = {"fi": "ﬁ", "fl": "ﬂ", "ff": "ﬀ"}
+_KERNED = frozenset("AFLPTVWYfr")
+
+
+@dataclass(frozen=True)
+class Style:
+    """Lengths are in pixels, with capitals `CAP` high."""
+
+    font: Font
+    tracking: float = 0
+    space: float = CAP / 2
+    stretch: float = 1  # of the width; applied when the line is scaled, so it costs nothing here
+    wobble: float = 0  # how far a typewriter's letters stray
+    ligatures: bool = False
+    small_caps: bool = False
+    dotted: bool = False  # each dot of a bitmap font stands apart, as pins print it
+
+    @classmethod
+    def random(cls, dice: Dice, font: Font) -> "Style":
+        if dice.chance(0.2 if font.monospaced else 0.03):
+            font = font.coarsened(dice.choice((9, 11, 13, 16)))
+        coarse = font.dot > 1
+        if font.monospaced:
+            tracking = dice.uniform(-0.08, 0.1) * CAP
+            space = font.space * dice.uniform(0.85, 1.1)
+            stretch = dice.scale(0.6, 1.15)
+        else:
+            tracking = dice.gauss(0.01, 0.025) * CAP
+            space = dice.scale(0.3, 0.85) * CAP
+            stretch = dice.scale(0.85, 1.15) if dice.chance(0.9) else dice.scale(0.65, 1.4)
+        if dice.chance(0.04):  # letter-spaced
+            tracking = dice.uniform(0.1, 0.35) * CAP
+            space += 2 * tracking
+        if coarse and dice.chance(0.1):  # a printer's double width
+            stretch *= 1.7
+        plain = not font.monospaced and not coarse
+        return cls(
+            font,
+            tracking,
+            space,
+            stretch,
+            wobble=dice.uniform(0.3, 0.9) if dice.chance(0.2) else 0,
+            ligatures=plain and tracking < 0.05 * CAP and dice.chance(0.6),
+            small_caps=plain and dice.chance(0.025),
+            dotted=font.dot > 2.2 and dice.chance(0.4),
+        )
+
+
+class Run(NamedTuple):
+    """A set line, cut to its ink."""
+
+    ink: Pixels
+    baseline: int  # the row of `ink` on which the letters stand
+    text: str
+
+
+def typeset(dice: Dice, text: str, style: Style) -> Run:
+    """The font must draw all of `text`. Small capitals are labelled as the capitals they look."""
+    if style.small_caps and not style.font.draws(text.upper()):
+        style = Style(style.font)
+    placed = _place(dice, text, style)
+    left = min(x for _, x, _ in placed)
+    top = min(y for _, _, y in placed)
+    width = max(x + ink.shape[1] for ink, x, _ in placed) - left
+    height = max(y + ink.shape[0] for ink, _, y in placed) - top
+    line = np.zeros((height, width), np.uint8)
+    for ink, x, y in placed:
+        window = line[y - top : y - top + ink.shape[0], x - left : x - left + ink.shape[1]]
+        np.maximum(window, ink, out=window)
+    return Run(line, -top, text.upper() if style.small_caps else text)
+
+
+def _place(dice: Dice, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
+    """Each glyph's ink with its left and top, from the start of the baseline."""
+    font = style.font
+    if style.ligatures:
+        for pair, ligature in _LIGATURES.items():
+            if pair in text and font.glyph(ligature):
+                text = text.replace(pair, ligature)
+    lowered = [style.small_caps and c.islower() for c in text for _ in c.upper()]
+    text = text.upper() if style.small_caps else text
+
+    placed, pen = [], 0.0
+    for index, character in enumerate(text):
+        if character == " ":
+            wide = dice.chance(0.25 if text[index - 1] in ".:;" else 0.03)
+            pen += style.space * (dice.uniform(1.3, 2.2) if wide else dice.uniform(0.92, 1.08))
+            continue
+        glyph = _dotted(font, character) if style.dotted else font.glyph(character)
+        assert glyph is not None
+        if style.small_caps and lowered[index]:
+            glyph = glyph.scaled(0.82, 0.76)
+        ink, x, y = glyph.ink, pen + glyph.left, float(glyph.top)
+        if style.wobble:
+            x, y = x + dice.gauss(0, style.wobble), y + dice.gauss(0, style.wobble)
+            ink = cv2.convertScaleAbs(ink, alpha=dice.uniform(0.75, 1.15)).astype(np.uint8)
+        placed.append((ink, round(x), round(y)))
+        pen += glyph.advance + style.tracking
+        if character in _KERNED and index + 1 < len(text):
+            pen += font.kerning(text[index : index + 2])
+    return placed
+
+
+@lru_cache(maxsize=20_000)
+def _dotted(font: Font, character: str) -> Glyph | None:
+    glyph = font.glyph(character)
+    if glyph is None:
+        return None
+    rows, columns = (
+        np.abs(np.sin(np.pi * (np.arange(size) + 0.5) * max(1, round(size / font.dot)) / size))
+        for size in glyph.ink.shape
+    )
+    pins = np.minimum(1, 1.4 * np.outer(rows, columns))
+    return glyph._replace(ink=(glyph.ink * pins).astype(np.uint8))
+
+
+def stamp(sheet: Pixels, ink: Pixels, x: float, y: float) -> None:
+    """Print `ink` with its top left corner at (x, y). What falls off the sheet is lost."""
+    left, top = round(x), round(y)
+    ink = ink[max(0, -top) :, max(0, -left) :]
+    window = sheet[max(0, top) :, max(0, left) :][: ink.shape[0], : ink.shape[1]]
+    np.maximum(window, ink[: window.shape[0], : window.shape[1]], out=window)
