@@ -1,0 +1,65 @@
+"""`ppocr6 eval`"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+SCHEMA_VERSION = 1
+
+
+@click.command()
+@click.argument("sets", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--model",
+    default="auto",
+    show_default=True,
+    help="auto, tiny, small, medium, builtin or a folder.",
+)
+@click.option("--lang", help="A language or script that needs its own recogniser.")
+@click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with each image's scores too.")
+def command(
+    sets: tuple[Path, ...], model: str, lang: str | None, threads: int | None, as_json: bool
+) -> None:
+    """Score a model on labelled images.
+
+    Each of SETS is a folder with a .json label beside each image, a folder with labels.tsv,
+    Label.txt or rec_gt.txt, or a label file as PaddleOCR or PPOCRLabel writes it.
+    """
+    from tqdm import tqdm
+
+    from ppocr6 import OCR
+    from ppocr6.evaluation.run import evaluate
+    from ppocr6.evaluation.tally import METRICS, scores
+    from ppocr6.evaluation.truth import load_set
+
+    labelled = {path: load_set(path) for path in sets}  # a bad label should not wait for a model
+    results: dict[str, Any] = {}
+    with OCR(model=model, lang=lang, threads=threads, fallback=False) as ocr:
+        for path, truths in labelled.items():
+            progress = tqdm(
+                evaluate(ocr, truths),
+                desc=path.name,
+                total=len(truths),
+                unit="image",
+                leave=False,
+                disable=not sys.stderr.isatty(),
+            )
+            tallies = list(progress)
+            results[str(path)] = {
+                "scores": scores(*tallies),
+                "images": [
+                    {"image": str(truth.image), **scores(tally)}
+                    for truth, tally in zip(truths, tallies, strict=True)
+                ],
+            }
+            if not as_json:
+                click.echo(f"{click.format_filename(path)}: {len(truths)} images")
+                for name, value in scores(*tallies).items():
+                    click.echo(f"  {METRICS[name]:<15}{value:>7g}")
+        if as_json:
+            report = {"schema_version": SCHEMA_VERSION, "models": ocr.models, "sets": results}
+            click.echo(json.dumps(report, indent=2))

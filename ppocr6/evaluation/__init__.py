@@ -1,0 +1,1 @@
+"""Scores a model on labelled images: what is behind `ppocr6 eval`."""
