@@ -43,7 +43,9 @@ class Font:
         self._kerning: dict[str, float] = {}
         self._coarser: dict[int, Font] = {}
 
-        cap = -self._face.getbbox("H", anchor="ls")[1] or 0.7 * self._face.size
+        capital, box = self._draw("H"), self._draw(_IN_NO_FONT)
+        latin = capital.ink.any() and not np.array_equal(capital.ink, box.ink)
+        cap = len(capital.ink) if latin else 0.7 * self._face.size
         if self.scalable:
             size = self._face.size * (dots or CAP) / cap
             self._face = self._face.font_variant(size=round(size) if dots else size)
@@ -57,8 +59,9 @@ class Font:
         """None where the font has no such character."""
         if character not in self._glyphs:
             glyph = self._draw(character)
-            # A bitmap font may stand a real character, such as "?", in for those it lacks.
             lacking = np.array_equal(glyph.ink, self._missing.ink) or not glyph.ink.any()
+            if character == "\\":  # Japanese fonts keep a yen sign in its place
+                lacking = lacking or np.array_equal(glyph.ink, self._draw("¥").ink)
             self._glyphs[character] = None if lacking else self._enlarge(glyph)
         return self._glyphs[character]
 
@@ -84,7 +87,7 @@ class Font:
         x, b, p, y, h = (self.glyph(character) for character in "xbpyH")
         if not (x and b and p and y and h):
             return False
-        descends = all(glyph.top + len(glyph.ink) > 0.1 * CAP for glyph in (p, y))
+        descends = all(glyph.top + len(glyph.ink) > 0.08 * CAP for glyph in (p, y))
         return descends and max(b.top, h.top) < x.top - 0.1 * CAP
 
     def _draw(self, character: str) -> Glyph:
