@@ -1,0 +1,28 @@
+"""`ppocr6 export`"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("export")
+@click.argument("checkpoint", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The model's folder. It holds a detector in det/, a recogniser in rec/, or both.",
+)
+def command(checkpoint: Path, output: Path) -> None:
+    """Turn trained weights into a folder that `read --model` runs.
+
+    CHECKPOINT is a run's folder or a safetensors file in it.
+    """
+    try:
+        import onnx  # noqa: F401  (torch imports it late, and wraps the error)
+
+        from ppocr6.training.export import export
+    except ModuleNotFoundError as error:
+        raise click.ClickException(f'export needs {error.name}: pip install ".[train]"') from error
+    click.echo(export(checkpoint, output))

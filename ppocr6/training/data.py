@@ -1,0 +1,207 @@
+"""Batches of lines and of pages. Each is a function of the seed and its number alone."""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+from torch import Tensor
+from torch.utils.data import Dataset
+
+from ppocr6.arrays import Pixels
+from ppocr6.errors import InputError
+from ppocr6.labels import LineLabel, PageLabel
+from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec
+from ppocr6.training import augment
+from ppocr6.training.objectives import Batch
+from ppocr6.training.recipe import DetectionRecipe, Recipe, RecognitionRecipe
+from ppocr6.training.targets import Outline, draw_targets
+
+if TYPE_CHECKING:
+    from ppocr6.training.synth import Synthesizer
+
+PAGE_MEAN, PAGE_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of B, G and R, as officially
+MAX_LINE_WIDTH = 3200
+
+
+def read_picture(path: Path, origin: str) -> Pixels:
+    try:
+        with Image.open(path) as image:
+            return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
+    except OSError as error:
+        raise InputError(f"{origin}: {error}") from error
+
+
+def outlines_of(label: PageLabel) -> list[Outline]:
+    return [Outline(np.array(region.points, np.float32), region.ignore) for region in label.regions]
+
+
+def resize(image: Pixels, width: int, height: int) -> Pixels:
+    shrinks = image.shape[0] > 1.5 * height
+    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    return cv2.resize(image, (width, height), interpolation=method)
+
+
+def natural_width(image: Pixels, spec: RecognizerSpec) -> float:
+    return spec.height * spec.stretch * image.shape[1] / image.shape[0]
+
+
+def line_tensor(lines: Sequence[Pixels], width: int) -> Tensor:
+    """[batch, 3, height, width], BGR in −1..1, of RGB lines padded on the right with 0."""
+    canvas = np.zeros((len(lines), lines[0].shape[0], width, 3), np.float32)
+    for row, line in zip(canvas, lines, strict=True):
+        row[:, : line.shape[1]] = cv2.cvtColor(line, cv2.COLOR_RGB2BGR) / np.float32(127.5) - 1
+    return torch.from_numpy(canvas).permute(0, 3, 1, 2)
+
+
+def page_tensor(pages: Sequence[Pixels]) -> Tensor:
+    """[batch, 3, height, width], BGR and normalised, of RGB pages of one size."""
+    bgr = torch.from_numpy(np.stack([cv2.cvtColor(page, cv2.COLOR_RGB2BGR) for page in pages]))
+    return ((bgr / 255 - torch.tensor(PAGE_MEAN)) / torch.tensor(PAGE_STD)).permute(0, 3, 1, 2)
+
+
+class Stream(Dataset[list[Batch]]):
+    """Endless data. Item n is the batches of steps n × `group` and on, for one process."""
+
+    group = 1
+
+    def __init__(self, recipe: Recipe, charset: str | None, rank: int, processes: int) -> None:
+        self.seed, self.rank, self.processes = recipe.seed, rank, processes
+        self.share = 1 - recipe.synthetic
+        self.items = self.group * recipe.batch_size
+        self.synthesizer: Synthesizer | None = None
+        if recipe.synthetic:
+            from ppocr6.training import synth
+
+            fonts, texts = ([Path(p) for p in paths] for paths in (recipe.fonts, recipe.texts))
+            self.synthesizer = synth.Synthesizer(fonts, texts, charset)
+
+    def draw(self, number: int, rows: int) -> tuple[np.random.Generator, list[int | None]]:
+        """The generator of item `number`, and its rows of the labels; None is synthetic."""
+        turn = number * self.processes + self.rank
+        first, last = (math.ceil(t * self.items * self.share) for t in (turn, turn + 1))
+        drawn: list[int | None] = [
+            int(shuffled(rows, self.seed, i // rows)[i % rows]) for i in range(first, last)
+        ][: self.items]
+        return np.random.default_rng([self.seed, 0, turn]), drawn + [None] * (
+            self.items - len(drawn)
+        )
+
+
+@functools.lru_cache(maxsize=2)
+def shuffled(rows: int, seed: int, epoch: int) -> np.ndarray:
+    return np.random.default_rng([seed, 1, epoch]).permutation(rows)
+
+
+class Lines(Stream):
+    """Lines at their own width. Those of a group are sorted, so that little is padding."""
+
+    group = 8
+
+    def __init__(
+        self,
+        recipe: RecognitionRecipe,
+        spec: RecognizerSpec,
+        labels: Sequence[LineLabel],
+        rank: int = 0,
+        processes: int = 1,
+    ) -> None:
+        super().__init__(recipe, spec.dictionary, rank, processes)
+        self.recipe, self.spec, self.labels = recipe, spec, labels
+        self.classes = {character: i for i, character in enumerate(spec.alphabet, 1)}
+
+    def __getitem__(self, number: int) -> list[Batch]:
+        rng, rows = self.draw(number, len(self.labels))
+        lines = [self.sample(row, rng) for row in rows]
+        lines.sort(key=lambda line: line[0])
+        # Equal pixels, not equal lines, keep the memory and the norms' statistics steady.
+        pixels = np.cumsum([width for width, _, _ in lines])
+        bounds = [0]
+        for i in range(1, self.group):
+            even = int(np.searchsorted(pixels, pixels[-1] * i / self.group))
+            bounds.append(min(max(even, bounds[-1] + 1), len(lines) - self.group + i))
+        batches = [self.batch(lines[a:b], rng) for a, b in itertools.pairwise([*bounds, None])]
+        return [batches[i] for i in rng.permutation(self.group)]
+
+    def sample(self, row: int | None, rng: np.random.Generator) -> tuple[int, Pixels, str]:
+        """The width to train a line at, its picture and its text."""
+        if row is None:
+            assert self.synthesizer is not None
+            image, text = self.synthesizer.line(rng)
+        else:
+            label = self.labels[row]
+            path = label.images[rng.integers(len(label.images))]
+            image, text = read_picture(path, label.origin), label.text
+            if self.recipe.augment:
+                width = min(MAX_LINE_WIDTH, math.ceil(natural_width(image, self.spec)))
+                image = resize(image, width, self.spec.height)
+                image = augment.degrade(augment.warp_line(image, rng), rng)
+                image = resize(image, math.ceil(width / self.spec.stretch), self.spec.height)
+        wanted = natural_width(image, self.spec) * rng.uniform(*self.recipe.squeeze)
+        # CTC needs a step a character, and a blank between twins.
+        steps = len(text) + sum(a == b for a, b in itertools.pairwise(text))
+        return max(min(math.ceil(wanted), MAX_LINE_WIDTH), steps * self.spec.step), image, text
+
+    def batch(self, lines: Sequence[tuple[int, Pixels, str]], rng: np.random.Generator) -> Batch:
+        # Few distinct widths let the convolution libraries reuse their plans.
+        canvas = 16 * math.ceil(lines[-1][0] / 16)
+        pictures = []
+        lengths = torch.tensor([len(text) for _, _, text in lines])
+        classes = torch.zeros(len(lines), max(1, int(lengths.max())), dtype=torch.long)
+        for row, (width, image, text) in zip(classes, lines, strict=True):
+            # Lines are mostly read alone, with no padding, so many are stretched to have none.
+            width = min(canvas, round(width * rng.uniform(1, 1.25)))
+            pictures.append(resize(image, width, self.spec.height))
+            row[: len(text)] = torch.tensor([self.classes[character] for character in text])
+        return {"images": line_tensor(pictures, canvas), "classes": classes, "lengths": lengths}
+
+
+class Pages(Stream):
+    """Squares of pages, with their target maps."""
+
+    def __init__(
+        self,
+        recipe: DetectionRecipe,
+        spec: DetectorSpec,
+        labels: Sequence[PageLabel],
+        rank: int = 0,
+        processes: int = 1,
+    ) -> None:
+        super().__init__(recipe, None, rank, processes)
+        self.recipe, self.spec, self.labels = recipe, spec, labels
+
+    def __getitem__(self, number: int) -> list[Batch]:
+        rng, rows = self.draw(number, len(self.labels))
+        pages = [self.sample(row, rng) for row in rows]
+        targets = [
+            draw_targets(
+                outlines,
+                self.recipe.size,
+                shrink_ratio=self.recipe.shrink_ratio,
+                unclip_ratio=self.spec.unclip_ratio,
+                min_text_size=self.recipe.min_text_size,
+                borders=self.recipe.threshold_head,
+            )
+            for _, outlines in pages
+        ]
+        batch = {
+            k: torch.from_numpy(np.stack([t[k] for t in targets]))[:, None] for k in targets[0]
+        }
+        return [batch | {"images": page_tensor([image for image, _ in pages])}]
+
+    def sample(self, row: int | None, rng: np.random.Generator) -> tuple[Pixels, list[Outline]]:
+        size, vary = self.recipe.size, self.recipe.augment
+        if row is None:
+            assert self.synthesizer is not None
+            image, lines = self.synthesizer.page(rng, size)
+            return image, [Outline(np.asarray(quad, np.float32)) for quad, _ in lines]
+        label = self.labels[row]
+        image = read_picture(label.image, label.origin)
+        image, outlines = augment.crop_page(image, outlines_of(label), size, rng, vary)
+        return augment.degrade(image, rng) if vary else image, outlines

@@ -1,0 +1,65 @@
+"""Which characters a recogniser gets, and how its classifier follows when they change."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ppocr6.errors import InputError
+from ppocr6.labels import LineLabel
+from ppocr6.nets.tiers import RecognizerSpec
+from ppocr6.training.recipe import LATIN, RecognitionRecipe
+
+log = logging.getLogger(__name__)
+
+ROWS_LISTED = 20
+
+
+def read_dictionary(path: Path) -> str:
+    """A file with one character a line, as PaddleOCR's are."""
+    try:
+        rows = path.read_text("utf-8-sig").split("\n")  # U+3000 and U+2028 are entries
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read as a UTF-8 dictionary: {error}") from error
+    for number, row in enumerate(rows, 1):
+        if len(row.strip(" \t")) > 1:
+            raise InputError(f"{path}:{number}: {row!r} is more than one character")
+    return "".join(dict.fromkeys(row.strip(" \t") for row in rows))
+
+
+def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineLabel]) -> str:
+    """The dictionary to train with. It holds every character of `lines`, or this raises."""
+    if recipe.dictionary == LATIN or not (recipe.dictionary or inherited):
+        from ppocr6.training import synth
+
+        dictionary = synth.LATIN
+    else:
+        dictionary = read_dictionary(Path(recipe.dictionary)) if recipe.dictionary else inherited
+    known = {*dictionary, " "}
+    unknown = [(line, new) for line in lines if (new := set(line.text) - known)]
+    if unknown and not recipe.extend_dictionary:
+        listed = [f"{line.origin}: {''.join(sorted(new))!r}" for line, new in unknown[:ROWS_LISTED]]
+        raise InputError(
+            f"{len(unknown)} rows have characters that the dictionary lacks; "
+            f"extend_dictionary=true adds them: {'; '.join(listed)}"
+        )
+    if added := "".join(sorted({character for _, new in unknown for character in new})):
+        log.info("adding %d characters to the dictionary: %r", len(added), added)
+    return dictionary + added
+
+
+def transfer(
+    tensors: dict[str, Tensor], old: RecognizerSpec, new: RecognizerSpec
+) -> dict[str, Tensor]:
+    """`tensors` with the classifier's rows in the new order.
+
+    A new character gets the mean row, whose logit never exceeds the best one's.
+    """
+    rows = {character: i for i, character in enumerate(old.alphabet, 1)}
+    order = [0, *(rows.get(character, -1) for character in new.alphabet)]
+    return tensors | {
+        name: torch.cat([tensors[name], tensors[name].mean(0, keepdim=True)])[order]
+        for name in ("classifier.weight", "classifier.bias")
+    }

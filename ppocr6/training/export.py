@@ -1,0 +1,98 @@
+"""From trained weights to a folder that ONNX Runtime reads."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+import yaml
+
+from ppocr6.atomic import replacing
+from ppocr6.errors import ModelError
+from ppocr6.nets.files import AnyNetwork, task_of, write_tensors
+from ppocr6.nets.layers import fold
+from ppocr6.nets.loading import WEIGHTS, load
+from ppocr6.nets.tiers import DetectorSpec, Spec
+from ppocr6.training.data import PAGE_MEAN, PAGE_STD
+
+FORMAT_VERSION = 1
+OPSET = 17
+TOLERANCE = 2e-3  # in probability, between ONNX Runtime and the unfolded network
+
+
+def export(checkpoint: Path, folder: Path) -> Path:
+    """Write `folder`/det or `folder`/rec, and return it."""
+    network = load(checkpoint)
+    target = folder / task_of(network.spec)
+    fused = fold(network)
+    graph = to_onnx(fused)
+    check(graph, network)
+    write_tensors(target / WEIGHTS, fused.spec, fused.state_dict())
+    with replacing(target / "inference.onnx") as onnx, replacing(target / "inference.yml") as yml:
+        onnx.write_bytes(graph)
+        yml.write_bytes(yaml.safe_dump(describe(fused.spec), encoding="utf-8", allow_unicode=True))
+    return target
+
+
+def sample_inputs(spec: Spec) -> list[torch.Tensor]:
+    if isinstance(spec, DetectorSpec):
+        shapes = [(2, 3, 64, 96), (1, 3, 32, 32), (1, 3, 160, 128)]
+    else:
+        shapes = [(2, 3, spec.height, 96), (1, 3, spec.height, 17), (3, 3, spec.height, 325)]
+    generator = torch.Generator().manual_seed(0)
+    return [torch.rand(shape, generator=generator) * 2 - 1 for shape in shapes]
+
+
+def to_onnx(network: AnyNetwork) -> bytes:
+    picture = {0: "batch", 2: "height", 3: "width"}
+    output = picture if isinstance(network.spec, DetectorSpec) else {0: "batch", 1: "steps"}
+    graph = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # the tracer announces its successor
+        torch.onnx.export(
+            network.eval(),
+            (sample_inputs(network.spec)[0],),
+            graph,  # type: ignore[arg-type]
+            input_names=["x"],
+            output_names=["fetch_name_0"],
+            dynamic_axes={"x": picture, "fetch_name_0": output},
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    return graph.getvalue()
+
+
+@torch.no_grad()
+def check(graph: bytes, network: AnyNetwork) -> None:
+    """Raise unless `graph` computes what `network` does, at several sizes."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    for x in sample_inputs(network.spec):
+        difference = np.abs(session.run(None, {"x": x.numpy()})[0] - network(x).numpy()).max()
+        if not difference <= TOLERANCE:  # also if it is NaN
+            raise ModelError(f"the export is {difference:.2g} off torch at size {list(x.shape)}")
+
+
+def describe(spec: Spec) -> dict[str, Any]:
+    """`inference.yml`, in the official layout, with a section of ours."""
+    ours: dict[str, Any] = {"format_version": FORMAT_VERSION, "tier": spec.tier}
+    steps: list[dict[str, Any]] = [{"DecodeImage": {"channel_first": False, "img_mode": "BGR"}}]
+    post: dict[str, Any]
+    if isinstance(spec, DetectorSpec):
+        normalize = {"mean": PAGE_MEAN, "std": PAGE_STD, "order": "hwc", "scale": "1./255."}
+        steps += [{"DetResizeForTest": None}, {"NormalizeImage": normalize}, {"ToCHWImage": None}]
+        post = {"name": "DBPostProcess", "max_candidates": 3000, "thresh": spec.thresh}
+        post |= {"box_thresh": spec.box_thresh, "unclip_ratio": spec.unclip_ratio}
+    else:
+        steps += [{"RecResizeImg": {"image_shape": [3, spec.height, 320]}}]
+        post = {"name": "CTCLabelDecode", "character_dict": list(spec.dictionary)}
+        ours |= {"stretch": spec.stretch, "step": spec.step}
+    return {
+        "Global": {"model_name": f"PP-OCRv6_{spec.tier}_{task_of(spec)}"},
+        "PreProcess": {"transform_ops": steps},
+        "PostProcess": post,
+        "ppocr6": ours,
+    }

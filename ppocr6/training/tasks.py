@@ -1,0 +1,120 @@
+"""From a recipe to what the loop needs: an objective, a stream of batches and a validation."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from ppocr6 import labels
+from ppocr6.errors import InputError, OptionError
+from ppocr6.nets.detector import Detector, TrainingHeads
+from ppocr6.nets.files import TRAINING_ONLY, assemble, build, under
+from ppocr6.nets.layers import fold
+from ppocr6.nets.loading import read_weights
+from ppocr6.nets.nrtr import NRTR
+from ppocr6.nets.recognizer import Recognizer
+from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
+from ppocr6.training import dictionaries, validation
+from ppocr6.training.data import Lines, Pages, Stream
+from ppocr6.training.objectives import DetectionObjective, Objective, RecognitionObjective, Teacher
+from ppocr6.training.recipe import OFFICIAL, DetectionRecipe, Recipe, RecognitionRecipe
+
+Start = tuple[Spec, dict[str, Tensor]]
+
+
+@dataclass(frozen=True)
+class Task:
+    objective: Objective
+    stream: Stream
+    validate: Callable[[Any], dict[str, float]] | None  # of a network; the first figure ranks it
+
+
+def prepare(recipe: Recipe, resumed: Start | None, rank: int, processes: int) -> Task:
+    """Start from `resumed`, else from the recipe's `init`, else from random weights."""
+    task = "det" if isinstance(recipe, DetectionRecipe) else "rec"
+    start = resumed or (find(recipe.init, recipe.tier, task) if recipe.init else None)
+    if start and start[0].tier != recipe.tier:
+        raise OptionError(
+            f"the recipe's tier is {recipe.tier}, but the weights are {start[0].tier}"
+        )
+    if recipe.freeze_norm and not start:
+        raise OptionError("freeze_norm keeps the statistics of init, so it needs one")
+    if isinstance(recipe, DetectionRecipe):
+        prepared = detection(recipe, start, rank, processes)
+    else:
+        assert isinstance(recipe, RecognitionRecipe)
+        prepared = recognition(recipe, start, rank, processes)
+    if start and (heads := prepared.objective.heads):
+        # Heads that the file lacks, or that belong to another dictionary, start afresh.
+        fresh, stored = heads.state_dict(), under(TRAINING_ONLY, start[1])
+        fitting = {k: t for k, t in stored.items() if k in fresh and t.shape == fresh[k].shape}
+        heads.load_state_dict(fresh | fitting)
+    return prepared
+
+
+def find(model: str, tier: str, task: str) -> Start:
+    if model != OFFICIAL:
+        return read_weights(Path(model), task)
+    from ppocr6.weights import locate
+
+    return read_weights(locate(f"PP-OCRv6_{tier}_{task}_safetensors"), task)
+
+
+def chosen(recipe: Recipe, *keys: str) -> dict[str, Any]:
+    return {key: getattr(recipe, key) for key in keys if getattr(recipe, key) is not None}
+
+
+def read_rows(read: Callable[[Path], list[Any]], paths: Sequence[str]) -> list[Any]:
+    rows = [row for path in paths for row in read(Path(path))]
+    if paths and not rows:
+        raise InputError(f"there are no labels in {', '.join(paths)}")
+    return rows
+
+
+def detection(recipe: DetectionRecipe, start: Start | None, rank: int, processes: int) -> Task:
+    pages = read_rows(labels.read_pages, recipe.labels)
+    held_out = read_rows(labels.read_pages, recipe.validation)
+    spec = start[0] if start else DetectorSpec(recipe.tier, recipe.branches)
+    spec = dataclasses.replace(spec, **chosen(recipe, "thresh", "box_thresh", "unclip_ratio"))
+    network = assemble(spec, start[1]) if start else build(spec)
+    assert isinstance(network, Detector)
+    heads = TrainingHeads(network.spec, recipe.deep_supervision) if recipe.threshold_head else None
+    return Task(
+        DetectionObjective(network, heads),
+        Pages(recipe, network.spec, pages, rank, processes),
+        functools.partial(validation.score_detector, labels=held_out) if held_out else None,
+    )
+
+
+def recognition(recipe: RecognitionRecipe, start: Start | None, rank: int, processes: int) -> Task:
+    lines = read_rows(labels.read_lines, recipe.labels)
+    held_out = read_rows(labels.read_lines, recipe.validation)
+    old = start[0] if start else RecognizerSpec(recipe.tier, "", recipe.branches)
+    assert isinstance(old, RecognizerSpec)
+    dictionary = dictionaries.choose(recipe, old.dictionary, lines)
+    geometry = chosen(recipe, "height", "stretch", "step")
+    spec = dataclasses.replace(old, dictionary=dictionary, **geometry)
+    network = assemble(spec, dictionaries.transfer(start[1], old, spec)) if start else build(spec)
+    assert isinstance(network, Recognizer)
+    heads = NRTR(spec) if recipe.nrtr else None
+    teacher = find_teacher(recipe.teacher, spec) if recipe.teacher else None
+    return Task(
+        RecognitionObjective(network, heads, teacher, recipe.batch_size),
+        Lines(recipe, spec, lines, rank, processes),
+        functools.partial(validation.score_recognizer, labels=held_out) if held_out else None,
+    )
+
+
+def find_teacher(model: str, student: RecognizerSpec) -> Teacher:
+    network = fold(assemble(*find(model, "medium", "rec")))
+    assert isinstance(network, Recognizer)
+    spec = network.spec
+    if (spec.height, spec.step) != (student.height, student.step):
+        raise OptionError(f"this teacher needs a student of height {spec.height}, step {spec.step}")
+    if lacking := sorted(set(student.dictionary) - set(spec.dictionary)):
+        raise OptionError(f"the teacher's dictionary lacks {''.join(lacking[:40])!r}")
+    return Teacher(network, student.alphabet)
