@@ -1,36 +1,64 @@
 """Files, bytes and pictures in memory → the pages that they hold."""
 
-import io
-import os
-from collections.abc import Generator
-from typing import BinaryIO, TypeAlias
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from numpy.typing import NDArray
+from PIL import Image
 
 from ppocr6.arrays import Pixels
-from ppocr6.document import Page
+from ppocr6.errors import InputError, LimitError
 from ppocr6.options import Limits, ReadOptions
-from ppocr6.sources.sheet import Picture, Sheet
+from ppocr6.sources import colours, images
+from ppocr6.sources.bounds import check_pixels
+from ppocr6.sources.files import FileSource, name_of, opened
+from ppocr6.sources.kinds import SUFFIXES, looks_readable
+from ppocr6.sources.sheet import Recognize, Sheet
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | Pixels
+__all__ = ["SUFFIXES", "Source", "looks_readable", "open_sheets", "to_pixels"]
 
-SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".pdf", ".png", ".tif", ".tiff", ".webp"})
+Source: TypeAlias = FileSource | Image.Image | NDArray[Any]
 
 
 def open_sheets(
-    source: Source, options: ReadOptions, limits: Limits
+    source: Source, options: ReadOptions, limits: Limits, recognize: Recognize | None = None
 ) -> Generator[Sheet, None, None]:
-    if isinstance(source, np.ndarray):
-        source = Image.fromarray(source)
-    if not isinstance(source, Image.Image):
-        source = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source)
-    for number, frame in enumerate(ImageSequence.Iterator(source), 1):
-        upright = ImageOps.exif_transpose(frame)
-        pixels = np.asarray(upright.convert("L" if frame.mode in ("1", "L") else "RGB"))
-        page = Page(number=number, width=upright.width, height=upright.height)
-        yield Sheet(page=page, pixels=pixels, pictures=(Picture(pixels),))
+    """Decode each page when it is asked for. Closing the generator closes the file.
+
+    With `recognize`, a few words of a PDF's text layer are checked against their pixels.
+    """
+    try:
+        yield from _sheets(source, options, limits, recognize)
+    except (InputError, MemoryError) as error:
+        refusal = error if isinstance(error, InputError) else LimitError("too large for memory")
+        name = name_of(source)
+        raise type(refusal)(f"{name}: {refusal}" if name else str(refusal)) from error.__cause__
 
 
 def to_pixels(source: Source, limits: Limits) -> Pixels:
-    return next(open_sheets(source, ReadOptions(), limits)).pixels
+    """One picture. Of a file with several pages, the first."""
+    with closing(open_sheets(source, ReadOptions(pages=1, force_ocr=True), limits)) as sheets:
+        return next(sheets).pixels
+
+
+def _sheets(
+    source: Source, options: ReadOptions, limits: Limits, recognize: Recognize | None
+) -> Iterator[Sheet]:
+    if isinstance(source, np.ndarray):
+        options.select_pages(1)
+        colours.check_array(source)
+        check_pixels(source.shape[1], source.shape[0], limits.max_pixels)
+        yield images.whole_sheet(colours.from_array(source), 1, options.dpi)
+    elif isinstance(source, Image.Image):
+        options.select_pages(1)
+        yield images.pil_sheet(source, options, limits)
+    else:
+        with opened(source, limits) as file:
+            if file.kind == "PDF":
+                from ppocr6.sources.pdf import pdf_sheets  # PDFium is slow to load
+
+                yield from pdf_sheets(file, options, limits, recognize)
+            else:
+                yield from images.image_sheets(file, options, limits)

@@ -1,9 +1,14 @@
 """A page as it comes out of its file, before anything is read from its pixels."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Line, Page
+
+Recognize: TypeAlias = Callable[[list[Pixels]], Sequence[Line]]
+"""Reads upright crops of one line each."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,3 +26,8 @@ class Sheet:
     pixels: Pixels  # the whole page as a viewer shows it
     pictures: tuple[Picture, ...]  # for a scan, the whole page; none if a text layer has it all
     lines: tuple[Line, ...] = ()  # from a sound text layer
+
+    @classmethod
+    def scanned(cls, page: Page, pixels: Pixels) -> "Sheet":
+        """A page that needs OCR all over."""
+        return cls(page=page, pixels=pixels, pictures=(Picture(pixels),))

@@ -1,0 +1,102 @@
+"""Whether a text layer says what its page shows. Fonts are judged one by one."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from itertools import groupby
+
+import cv2
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from ppocr6.arrays import Pixels
+from ppocr6.sources.glyphs import UNKNOWN, is_wide
+from ppocr6.sources.sheet import Recognize
+from ppocr6.sources.typeset import Token, quad_of
+
+_SAMPLE_GLYPHS = 16
+_SAMPLES = 3  # a font; all but the first are read only if that one disagrees
+_SURE = 0.7  # below this confidence, a reading says nothing about the layer
+_ALIKE = 0.6
+
+
+def unsound_fonts(
+    lines: list[list[Token]], pixels: Pixels, recognize: Recognize | None
+) -> set[int]:
+    total: Counter[int] = Counter()
+    unknown: Counter[int] = Counter()
+    for glyph in (glyph for line in lines for token in line for glyph in token.glyphs):
+        total[glyph.font] += 1
+        unknown[glyph.font] += glyph.text == UNKNOWN
+    unsound = {font for font in total if unknown[font] > 0.2 * total[font]}
+    if recognize:
+        samples = {font: runs for font, runs in _samples(lines).items() if font not in unsound}
+        unsound |= _contradicted(samples, pixels, recognize)
+    return unsound
+
+
+def _samples(lines: list[list[Token]]) -> dict[int, list[list[Token]]]:
+    """For each font, the short runs of words that show the most different characters."""
+    runs = defaultdict(list)
+    for line in lines:
+        for font, tokens in groupby(line, key=lambda token: token.glyphs[0].font):
+            run, room = [], _SAMPLE_GLYPHS
+            for token in tokens:
+                glyphs = [glyph for glyph in token.glyphs[:room] if glyph.font == font]
+                run.append(Token.of(glyphs, token.order))
+                if not (room := room - len(glyphs)) or len(glyphs) < len(token.glyphs):
+                    break
+            if _variety(run) >= 3 and _is_checkable(run):
+                runs[font].append(run)
+    return {font: sorted(found, key=_variety)[::-1][:_SAMPLES] for font, found in runs.items()}
+
+
+def _variety(run: list[Token]) -> int:
+    return len({glyph.text for token in run for glyph in token.glyphs})
+
+
+def _is_checkable(run: list[Token]) -> bool:
+    """Other scripts would be misread as Latin with confidence, and a right layer thrown out."""
+    glyphs = [glyph for token in run for glyph in token.glyphs]
+    return all(
+        glyph.is_drawn
+        and not glyph.upright_in_column
+        and (glyph.text < "\u0250" or is_wide(glyph.text[0]) or not glyph.text.isalpha())
+        for glyph in glyphs
+    )
+
+
+def _contradicted(
+    samples: dict[int, list[list[Token]]], pixels: Pixels, recognize: Recognize
+) -> set[int]:
+    """The fonts of which no sample reads as the layer has it, and some clearly read otherwise."""
+    contradicted = set()
+    for turn in range(_SAMPLES):
+        runs = {font: runs[turn] for font, runs in samples.items() if turn < len(runs)}
+        if not runs:
+            break
+        readings = recognize([_crop(run, pixels) for run in runs.values()])
+        for (font, run), reading in zip(runs.items(), readings, strict=True):
+            claimed, seen = _plain("".join(token.text for token in run)), _plain(reading.text)
+            if Indel.normalized_similarity(claimed, seen) >= _ALIKE:
+                contradicted.discard(font)
+                del samples[font]
+            elif reading.confidence >= _SURE and len(seen) >= 2:
+                contradicted.add(font)
+    return contradicted
+
+
+def _plain(text: str) -> str:
+    """Without what a reader may fairly see differently: case, accents, widths and spaces."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(c for c in letters if not c.isspace() and not unicodedata.combining(c))
+
+
+def _crop(run: list[Token], pixels: Pixels) -> Pixels:
+    corners = np.array(quad_of(run, margin=0.12), np.float32)
+    width, height = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
+    rows = int(np.clip(height, 8, 150))
+    columns = int(np.clip(width / height, 0.5, 40) * rows)
+    target = np.array([(0, 0), (columns, 0), (0, rows)], np.float32)
+    matrix = cv2.getAffineTransform(corners[[0, 1, 3]] - 0.5, target - 0.5)
+    crop = cv2.warpAffine(pixels, matrix, (columns, rows), borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(crop, np.uint8)

@@ -1,0 +1,102 @@
+"""Sharing a PDF page between its text layer and OCR.
+
+A word is taken from the layer only if it can be seen and its font is sound. What is taken is
+painted out, and all that is left on the page goes to OCR.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.document import Page
+from ppocr6.sources.glyphs import UNKNOWN, Glyph
+from ppocr6.sources.leftovers import find_pictures
+from ppocr6.sources.sheet import Recognize, Sheet
+from ppocr6.sources.soundness import unsound_fonts
+from ppocr6.sources.typeset import Token, find_lines, to_line
+
+_FAINTEST = 4  # grey levels by which a glyph must change the page to be seen
+
+
+def layered_sheet(
+    page: Page, pixels: Pixels, backdrop: Pixels, glyphs: list[Glyph], recognize: Recognize | None
+) -> Sheet:
+    """`pixels` is the page in RGB, and `backdrop` the same without any text objects."""
+    glyphs = _visible(glyphs, pixels, backdrop)
+    found = find_lines(glyphs, backdrop)
+    unsound = unsound_fonts(found, pixels, recognize)
+    lines, refused = [], []
+    for line in found:
+        for is_sound, part in _sound_parts(line, unsound):
+            (lines if is_sound else refused).append(part)
+    if not lines:
+        return Sheet.scanned(page, pixels)
+
+    kept_for_ocr = {id(glyph) for line in refused for token in line for glyph in token.glyphs}
+    rest = _paint_out(pixels, backdrop, [g for g in glyphs if id(g) not in kept_for_ocr])
+    return Sheet(
+        page=replace(page, rotation=_rotation(lines)),
+        pixels=pixels,
+        pictures=find_pictures(rest, page.dpi or 200),
+        lines=tuple(to_line(line) for line in lines),
+    )
+
+
+def _ink_boxes(glyphs: list[Glyph], pixels: Pixels, margin: float) -> list[list[int]]:
+    """Left, top, right and bottom in whole pixels, inside the page."""
+    boxes = np.array([glyph.ink for glyph in glyphs]).reshape(-1, 4)
+    boxes += (-margin, -margin, margin + 1, margin + 1)
+    height, width = pixels.shape[:2]
+    return boxes.clip(0, (width, height, width, height)).astype(int).tolist()
+
+
+def _visible(glyphs: list[Glyph], pixels: Pixels, backdrop: Pixels) -> list[Glyph]:
+    """Without those that are cropped off, covered, or written white on white."""
+    change = cv2.cvtColor(cv2.absdiff(pixels, backdrop), cv2.COLOR_RGB2GRAY)
+    painted = change > _FAINTEST
+    visible, after_gap = [], False
+    for glyph, (x0, y0, x1, y1) in zip(glyphs, _ink_boxes(glyphs, pixels, 0), strict=True):
+        on_page = x0 < x1 and y0 < y1
+        if on_page and (not glyph.is_drawn or painted[y0:y1, x0:x1].any()):
+            glyph.after_space |= after_gap
+            visible.append(glyph)
+            after_gap = False
+        else:
+            after_gap |= glyph.after_space
+    return visible
+
+
+def _sound_parts(line: list[Token], unsound: set[int]) -> Iterator[tuple[bool, list[Token]]]:
+    """OCR reads a line best whole, so one bad word gives it all up. A lone icon does not."""
+
+    def is_sound(token: Token) -> bool:
+        return not any(glyph.text == UNKNOWN or glyph.font in unsound for glyph in token.glyphs)
+
+    if any(len(token.glyphs) > 1 and not is_sound(token) for token in line):
+        yield False, line
+    else:
+        yield from ((sound, list(tokens)) for sound, tokens in groupby(line, key=is_sound))
+
+
+def _paint_out(pixels: Pixels, backdrop: Pixels, glyphs: list[Glyph]) -> Pixels:
+    """Glyph by glyph, so that text which the layer does not know stays, and so do pictures."""
+    rest = pixels.copy()
+    for x0, y0, x1, y1 in _ink_boxes(glyphs, pixels, margin=2):
+        rest[y0:y1, x0:x1] = backdrop[y0:y1, x0:x1]
+    return rest
+
+
+def _rotation(lines: list[list[Token]]) -> int:
+    """The clockwise turn that makes most glyphs upright."""
+    turns = Counter(
+        (glyph.upright_in_column - round(glyph.angle / 90)) % 4
+        for line in lines
+        for token in line
+        for glyph in token.glyphs
+    )
+    return turns.most_common(1)[0][0] * 90

@@ -1,0 +1,269 @@
+"""Placed glyphs → words and lines, cut where a detector would cut them."""
+
+import unicodedata
+from bisect import bisect, bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.document import Line, Quad, Word
+from ppocr6.sources.glyphs import Glyph, is_wide, turn
+
+# In ems.
+_ASCENT, _DESCENT = 0.8, 0.2
+_SPACE = 0.15
+_CLOSE_GAP = 0.7  # never ends a line, unless a rule stands in it
+_FAR_GAP = 2.5  # always does
+_SAME_ROW = 0.55  # between baselines; enough for superscripts
+
+_ACCENTS = {  # as glyphs of their own, and as combining marks
+    "`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306",
+    "˙": "\u0307", "¨": "\u0308", "˚": "\u030a", "˝": "\u030b", "ˇ": "\u030c", "¸": "\u0327",
+}  # fmt: skip
+
+
+@dataclass(slots=True)
+class Token:
+    """A word in the making, in the turned frame of its glyphs."""
+
+    glyphs: list[Glyph]
+    order: int  # in the file
+    start: float
+    end: float
+    baseline: float
+    size: float
+
+    @classmethod
+    def of(cls, glyphs: list[Glyph], order: int) -> "Token":
+        largest = max(glyphs, key=lambda glyph: glyph.size)
+        start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+        return cls(glyphs, order, start, end, largest.baseline, largest.size)
+
+    @property
+    def text(self) -> str:
+        return _spell(self.glyphs)
+
+
+def find_lines(glyphs: list[Glyph], backdrop: Pixels) -> list[list[Token]]:
+    """Each line's words from left to right. `backdrop` is the page without its text."""
+    by_angle = defaultdict(list)
+    for token in _tokens(glyphs):
+        by_angle[token.glyphs[0].angle].append(token)
+    lines = []
+    for tokens in by_angle.values():
+        rows = _Rows(tokens)
+        for chain in _chains(tokens):
+            lines.append([chain[0]])
+            for before, after in pairwise(chain):
+                if rows.parts(before, after) or _is_ruled_off(before, after, backdrop):
+                    lines.append([])
+                lines[-1].append(after)
+    lines.sort(key=lambda line: min(token.order for token in line))
+    return [_mend(line) for line in lines]
+
+
+def to_line(tokens: Sequence[Token]) -> Line:
+    words = []
+    ordered = _in_reading_order(tokens)
+    for token, following in zip(ordered, [*ordered[1:], None], strict=True):
+        pieces = _split_wide(token)
+        for piece in pieces:
+            spaced = piece is pieces[-1] and (following is None or _is_spaced(token, following))
+            text, quad = piece.text, quad_of([piece])
+            words.append(
+                Word(text=text, confidence=1.0, quad=quad, reader="pdf", space_after=spaced)
+            )
+    return Line(words=tuple(words), quad=quad_of(tokens))
+
+
+def quad_of(tokens: Sequence[Token], margin: float = 0) -> Quad:
+    """`margin` is in ems."""
+    left = min(token.start - margin * token.size for token in tokens)
+    right = max(token.end + margin * token.size for token in tokens)
+    top = min(token.baseline - (_ASCENT + margin) * token.size for token in tokens)
+    bottom = max(token.baseline + (_DESCENT + margin) * token.size for token in tokens)
+    cos, sin = turn(tokens[0].glyphs[0].angle)
+    a, b, c, d = (
+        (x * cos - y * sin, x * sin + y * cos)
+        for x, y in ((left, top), (right, top), (right, bottom), (left, bottom))
+    )
+    return a, b, c, d
+
+
+def _tokens(glyphs: list[Glyph]) -> Iterator[Token]:
+    first = order = 0
+    for index in range(1, len(glyphs) + 1):
+        if index == len(glyphs) or not _continues(glyphs[index - 1], glyphs[index]):
+            yield Token.of(glyphs[first:index], order)
+            first, order = index, order + 1
+
+
+def _continues(before: Glyph, after: Glyph) -> bool:
+    size = max(before.size, after.size)
+    gap = max(after.start - before.end, before.start - after.end)  # Hebrew runs backwards
+    return (
+        not after.after_space
+        and after.angle == before.angle
+        and abs(after.baseline - before.baseline) < _SAME_ROW * size
+        and gap < 0.4 * size
+    )
+
+
+def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Words that stand in a row with no far gap, in whatever order the file drew them."""
+    open_chains: list[tuple[float, int]] = []  # (last baseline, index in `chains`), sorted
+    chains: list[list[Token]] = []
+    for token in sorted(tokens, key=lambda token: token.start):
+        reach = 2 * _SAME_ROW * token.size
+        low = bisect(open_chains, (token.baseline - reach, 0))
+        high = bisect(open_chains, (token.baseline + reach, 0))
+        near = [key for key in open_chains[low:high] if _can_follow(chains[key[1]][-1], token)]
+        if near:
+            key = min(near, key=lambda key: abs(key[0] - token.baseline))
+            if _is_twin(chains[key[1]][-1], token):
+                continue
+            del open_chains[bisect_left(open_chains, key)]
+            index = key[1]
+            chains[index].append(token)
+        else:
+            index = len(chains)
+            chains.append([token])
+        insort(open_chains, (token.baseline, index))
+    yield from chains
+
+
+def _can_follow(before: Token, after: Token) -> bool:
+    small, large = sorted((before.size, after.size))
+    gap = after.start - before.end
+    return (
+        large < 2.2 * small
+        and abs(after.baseline - before.baseline) < _SAME_ROW * large
+        and (-0.6 * large < gap < _FAR_GAP * small or _is_twin(before, after))
+    )
+
+
+def _is_twin(one: Token, other: Token) -> bool:
+    """Text is drawn twice to look bold or to cast a shadow."""
+    shift = abs(one.start - other.start) + abs(one.baseline - other.baseline)
+    return shift < min(0.3 * one.size, 0.7 * (one.end - one.start)) and one.text == other.text
+
+
+class _Rows:
+    """Tells a stretched space from a gutter: only the gutter goes on in the rows around it."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        by_baseline = sorted(tokens, key=lambda token: token.baseline)
+        self._baselines, self._starts, self._ends = np.array(
+            [(token.baseline, token.start, token.end) for token in by_baseline]
+        ).T
+
+    def parts(self, before: Token, after: Token) -> bool:
+        size = min(before.size, after.size)
+        gap = after.start - before.end
+        if gap <= _CLOSE_GAP * size:
+            return False
+        if abs(after.order - before.order) > 1:  # the file went elsewhere in between
+            return True
+        above = self._covers(before, after, -1.9 * size, -_SAME_ROW * size)
+        below = self._covers(before, after, _SAME_ROW * size, 1.9 * size)
+        return False in (above, below) or (above is None and below is None and gap > 1.3 * size)
+
+    def _covers(self, before: Token, after: Token, low: float, high: float) -> bool | None:
+        """Whether a neighbouring row closes the gap; None if it is not there to tell."""
+        first, last = np.searchsorted(
+            self._baselines, (before.baseline + low, before.baseline + high)
+        )
+        starts, ends = self._starts[first:last], self._ends[first:last]
+        size = min(before.size, after.size)
+        inside = (ends > before.end) & (starts < after.start)
+        edge, widest = before.end, 0.0
+        for start, end in sorted(zip(starts[inside], ends[inside], strict=True)):
+            edge, widest = max(edge, end), max(widest, start - edge)
+        if max(widest, after.start - edge) < _CLOSE_GAP * size:
+            return True
+        has_left = ((starts < before.end) & (ends > before.start - size)).any()
+        has_right = ((ends > after.start) & (starts < after.end + size)).any()
+        return False if has_left and has_right else None
+
+
+def _is_ruled_off(before: Token, after: Token, backdrop: Pixels) -> bool:
+    """Whether a thin line runs between two words, as in a tight table."""
+    if after.start - before.end < 0.3 * before.size:
+        return False
+    cos, sin = turn(before.glyphs[0].angle)
+    along = np.arange(before.end, after.start)
+    across = before.baseline - before.size * np.array([[0.75], [0.35], [-0.1]])
+    columns = np.clip(along * cos - across * sin, 0, backdrop.shape[1] - 1).astype(int)
+    rows = np.clip(along * sin + across * cos, 0, backdrop.shape[0] - 1).astype(int)
+    shades = backdrop[rows, columns, 1].astype(int)  # [3 heights, pixels along the gap]
+    stands_out = (abs(shades - shades[:, :1]) > 30) & (abs(shades - shades[:, -1:]) > 30)
+    return bool(stands_out.all(axis=0).any())
+
+
+def _mend(line: list[Token]) -> list[Token]:
+    """Join the parts of a word that were drawn apart."""
+    mended = [line[0]]
+    for before, after in pairwise(line):
+        later = max(before, after, key=lambda token: token.order)
+        written = abs(after.order - before.order) == 1 and later.glyphs[0].after_space
+        if written or after.start - before.end > _SPACE * min(before.size, after.size):
+            mended.append(after)
+        else:
+            parts = [mended[-1], after][:: -1 if _runs_backwards(after) else 1]
+            mended[-1] = Token.of(parts[0].glyphs + parts[1].glyphs, after.order)
+    return mended
+
+
+def _spell(glyphs: list[Glyph]) -> str:
+    """TeX draws an accent as a glyph of its own, before or after its letter."""
+    texts = [glyph.text for glyph in glyphs]
+    for index, glyph in enumerate(glyphs):
+        if glyph.text in _ACCENTS:
+            middle = (glyph.start + glyph.end) / 2
+            for other in (index + 1, index - 1):
+                base = glyphs[other] if 0 <= other < len(glyphs) else glyph
+                if base.text not in _ACCENTS and base.start < middle < base.end:
+                    texts[other] = texts[other].replace("ı", "i") + _ACCENTS[glyph.text]
+                    texts[index] = ""
+                    break
+    return unicodedata.normalize("NFC", "".join(texts))
+
+
+def _split_wide(token: Token) -> list[Token]:
+    """Each Chinese or Japanese character is a word."""
+    pieces = []
+    for wide, group in groupby(token.glyphs, key=lambda glyph: is_wide(glyph.text[0])):
+        glyphs = list(group)
+        pieces += [[glyph] for glyph in glyphs] if wide else [glyphs]
+    return [token] if len(pieces) == 1 else [Token.of(piece, token.order) for piece in pieces]
+
+
+def _is_spaced(token: Token, following: Token) -> bool:
+    """Justified Chinese is spread out, but has no spaces for that."""
+    between_wide = is_wide(token.glyphs[-1].text[0]) and is_wide(following.glyphs[0].text[0])
+    return not between_wide or following.start - token.end > 0.45 * token.size
+
+
+def _runs_backwards(token: Token) -> bool:
+    return any(unicodedata.bidirectional(glyph.text[0]) in ("R", "AL") for glyph in token.glyphs)
+
+
+def _in_reading_order(tokens: Sequence[Token]) -> list[Token]:
+    """Hebrew and Arabic words are read from the right. PDFium has put their letters in order."""
+    backwards = [_runs_backwards(token) for token in tokens]
+    if not any(backwards):
+        return list(tokens)
+    forwards = [
+        not back and any(glyph.text.isalpha() for glyph in token.glyphs)
+        for token, back in zip(tokens, backwards, strict=True)
+    ]
+    from_right = sum(backwards) >= sum(forwards)
+    against = zip(tokens, forwards if from_right else backwards, strict=True)
+    ordered: list[Token] = []
+    for is_against, group in groupby(against, key=lambda pair: pair[1]):
+        ordered += [token for token, _ in group][:: -1 if is_against else 1]
+    return ordered[::-1] if from_right else ordered
