@@ -129,7 +129,7 @@ class _TableParser(HTMLParser):
             self._in_cell = True
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in ("td", "th", "tr", "table"):
+        if tag in ("td", "th", "tr", "thead", "tbody", "table"):
             self._in_cell = False
 
     def handle_data(self, data: str) -> None:

@@ -32,10 +32,11 @@ def locate_in(root: Path, repository: str) -> Path:
     return root / repository
 
 
-def named_root() -> Path | None:
+def named_root(*, must_exist: bool = True) -> Path | None:
     if not (value := os.environ.get(VARIABLE)):
         return None
-    if not (root := Path(value).expanduser()).is_dir():
+    root = Path(value).expanduser()
+    if must_exist and not root.is_dir():
         raise ModelError(
             f"{VARIABLE} is {value}, which is not a folder: correct it, unset it, "
             "or fill it with `ppocr6 download`"
@@ -61,12 +62,14 @@ def holds(repository: str, root: Path | None) -> bool:
     return all((folder / file.name).is_file() for file in CATALOGUE[repository].files)
 
 
-def download(repository: str) -> Path:
+def download(repository: str, *, rehash: bool = False) -> Path:
     """Make the cache's copy whole. If it is, this costs a few calls of `stat`."""
     entry, folder = CATALOGUE[repository], folder_of(repository, None)
-    if doubtful := [file for file in entry.files if not _is_stamped(folder, file)]:
+    if doubtful := [file for file in entry.files if rehash or not _is_stamped(folder, file)]:
         for file in doubtful:
             if not is_intact(folder / file.name, file):
+                with suppress(OSError):
+                    (folder / STAMP).unlink()
                 _fetch_or_mend(entry, file, folder)
         with suppress(OSError):  # a read-only cache is hashed each time
             (folder / STAMP).touch()
@@ -86,5 +89,5 @@ def _fetch_or_mend(repository: Repository, file: File, folder: Path) -> None:
         fetch(repository, file, folder)
     except UnavailableError as error:
         if (path := folder / file.name).exists():
-            raise ModelError(f"{path} has the wrong hash, and we {error}") from error
+            raise ModelError(f"{path} has the wrong hash; {error}") from error
         raise

@@ -1,0 +1,115 @@
+"""What `ppocr6 doctor` looks at. It never uses the network, and works on a broken install."""
+
+import importlib
+import platform
+import re
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+from typing import NamedTuple
+
+from ppocr6.errors import OCRError
+
+# The wheels of a family install one and the same module, over one another.
+FAMILIES = {
+    "onnxruntime": re.compile(
+        r"onnxruntime(-(gpu|directml|openvino|qnn|rocm|migraphx|cann|silicon|training(-cpu)?))?"
+    ),
+    "cv2": re.compile(r"opencv(-contrib)?-python(-headless)?"),
+}
+OUR_WHEELS = {"onnxruntime": "onnxruntime", "cv2": "opencv-python-headless"}
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+    fix: str | None = None  # given if this is a problem
+
+
+def examine() -> Iterator[Finding]:
+    yield Finding("ppocr6", metadata.version("ppocr6"))
+    yield Finding(
+        "Python", f"{platform.python_version()} on {platform.platform()}, {sys.executable}"
+    )
+    installed = installed_wheels()
+    libraries = [*_library("ONNX Runtime", "onnxruntime", installed)]
+    libraries += _library("OpenCV", "cv2", installed)
+    yield from libraries
+    if not any(finding.fix for finding in libraries):
+        yield from _machine()
+    try:
+        yield from _models()
+    except OCRError as error:
+        yield Finding("Weights", "cannot be listed", str(error))
+
+
+def installed_wheels() -> dict[str, str]:
+    """Versions by normalised name."""
+    return {
+        re.sub("[-_.]+", "-", name).lower(): wheel.version
+        for wheel in metadata.distributions()
+        if (name := wheel.name)
+    }
+
+
+def _library(topic: str, module: str, installed: dict[str, str]) -> Iterator[Finding]:
+    wheels = sorted(name for name in installed if FAMILIES[module].fullmatch(name))
+    versions = ", ".join(f"{name} {installed[name]}" for name in wheels)
+
+    def reinstall(wheel: str) -> str:
+        # Removing just one would take files from the others.
+        removal = f"pip uninstall -y {' '.join(wheels)} && " if wheels else ""
+        return f"{removal}pip install {wheel}"
+
+    try:
+        version = importlib.import_module(module).__version__
+    except Exception as error:  # a half-overwritten extension can raise anything
+        cause = " ".join(str(error).split())
+        yield Finding(topic, f"{module} cannot be imported: {cause}", reinstall(OUR_WHEELS[module]))
+        return
+    if len(wheels) > 1:
+        # Whoever added another wheel wanted what it has beyond ours: a GPU, windows, contrib.
+        wanted = next(name for name in wheels if name != OUR_WHEELS[module])
+        yield Finding(topic, f"these wheels overwrite each other: {versions}", reinstall(wanted))
+    else:
+        yield Finding(topic, versions or version)
+
+
+def _machine() -> Iterator[Finding]:
+    import onnxruntime
+
+    from ppocr6.runtime import available_cores
+
+    yield Finding("Providers", ", ".join(onnxruntime.get_available_providers()))
+    yield Finding("Threads", str(available_cores()))
+
+
+def _models() -> Iterator[Finding]:
+    from ppocr6.weights import choose
+    from ppocr6.weights.catalogue import CATALOGUE
+    from ppocr6.weights.hub import is_intact
+    from ppocr6.weights.presets import PRESETS
+    from ppocr6.weights.store import VARIABLE, cache_root, folder_of, holds, named_root
+
+    root = named_root()
+    yield Finding("Weights", f"{root} (from {VARIABLE})" if root else f"{cache_root()} (the cache)")
+    held = [name for name in CATALOGUE if holds(name, root)]
+    for name in held:
+        folder = folder_of(name, root)
+        if all(is_intact(folder / file.name, file) for file in CATALOGUE[name].files):
+            yield Finding("", f"{name}: verified")
+        elif root:
+            yield Finding("", f"{name}: not the official files; used as they are")
+        else:
+            yield Finding("", f"{name}: wrong hash", f"ppocr6 download --model {name}")
+    for name, preset in PRESETS.items():
+        missing = [CATALOGUE[each] for each in preset.repositories if each not in held]
+        megabytes = sum(file.size for each in missing for file in each.files) / 1e6
+        state = f"not here; `ppocr6 download --model {name}` fetches {megabytes:.0f} MB"
+        yield Finding(f"Model {name}", state if missing else "ready")
+    try:
+        choose("builtin")
+    except OCRError as error:
+        yield Finding("Model builtin", str(error), "reinstall ppocr6")
+    else:
+        yield Finding("Model builtin", "ready")

@@ -1,0 +1,180 @@
+from pathlib import Path
+
+import pytest
+
+from ppocr6.errors import ModelError, OptionError
+from ppocr6.weights import choose
+from ppocr6.weights.catalogue import CATALOGUE
+from ppocr6.weights.languages import LANGUAGES, find_language
+from ppocr6.weights.presets import PRESETS
+from tests.weights.networks import (
+    detector_settings,
+    official_settings,
+    recognizer_settings,
+    write_network,
+)
+
+AUTO_DETECTOR = PRESETS["auto"].detector.split("_")[1]
+
+
+def labels(choice):
+    return [model.label for model in (choice.detector, *choice.readers)]
+
+
+def downloaded(root, model):
+    for repository in PRESETS[model].repositories:
+        write_network(root / repository, official_settings(repository))
+    return root
+
+
+def test_auto_is_a_cascade_and_a_tier_is_not():
+    assert labels(choose("auto"))[1:] == ["tiny", "small"]
+    assert choose("medium").names == ("PP-OCRv6_medium_det", "PP-OCRv6_medium_rec")
+
+
+def test_builtin_asks_no_hub(hub):
+    assert labels(choose("builtin", "fr")) == ["builtin", "builtin"]
+    assert hub.requests == []
+
+
+def test_auto_falls_back_with_one_warning_after_one_request(hub, caplog):
+    hub.status = 403
+    assert labels(choose("auto")) == ["builtin", "builtin"]
+    (warning,) = (record.getMessage() for record in caplog.records if record.name == "ppocr6")
+    assert all(part in warning for part in ("HTTP 403", "built-in", "Latin", "ppocr6 download"))
+    assert len(hub.requests) == 1
+
+
+def test_auto_prefers_a_cached_tier_to_the_builtin_model(hub, caplog):
+    tiny = choose("tiny")
+    hub.status = 403
+    assert choose("auto") == tiny
+    assert "tiny model" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("model", "lang", "fallback"),
+    [("tiny", None, True), ("auto", "en", True), ("auto", "ru", True), ("auto", None, False)],
+)
+def test_what_is_asked_for_by_name_never_falls_back(hub, model, lang, fallback):
+    hub.status = 403
+    with pytest.raises(ModelError, match="HTTP 403"):
+        choose(model, lang, fallback=fallback)
+
+
+def test_the_folder_in_the_environment_is_the_only_source(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("PPOCR6_MODELS", str(downloaded(tmp_path / "models", "tiny")))
+    assert labels(choose("tiny")) == ["tiny", "tiny"]
+    with pytest.raises(ModelError, match=r"lacks PP-OCRv6_medium_det_onnx.*ppocr6 download"):
+        choose("medium")
+    assert hub.requests == []
+
+
+def test_a_mistyped_folder_in_the_environment_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setenv("PPOCR6_MODELS", str(tmp_path / "typo"))
+    with pytest.raises(ModelError, match=r"PPOCR6_MODELS.*typo"):
+        choose("auto")
+
+
+def test_a_downloaded_folder_gives_the_best_model_in_it(tmp_path):
+    root = tmp_path / "models"
+    assert labels(choose(downloaded(root, "tiny"))) == ["tiny", "tiny"]
+    assert labels(choose(downloaded(root, "medium"))) == ["medium", "medium"]
+    assert labels(choose(downloaded(root, "auto")))[1:] == ["tiny", "small"]
+
+
+def test_a_downloaded_folder_without_the_language_says_so(hub, tmp_path):
+    with pytest.raises(ModelError, match="lacks korean_PP-OCRv5"):
+        choose(downloaded(tmp_path / "models", "tiny"), "ko")
+    assert hub.requests == []
+
+
+def test_an_exported_folder_takes_the_default_for_a_missing_half(hub, tmp_path):
+    folder = tmp_path / "receipts"
+    write_network(folder / "rec", recognizer_settings())
+    assert labels(choose(str(folder))) == [AUTO_DETECTOR, "receipts"]
+    assert not any("_rec_" in path for _, path in hub.requests)
+    write_network(folder / "det", detector_settings())
+    assert choose(folder).names == ("receipts_det", "receipts_rec")
+
+
+def test_the_default_half_may_fall_back(hub, tmp_path, caplog):
+    hub.status = 403
+    folder = write_network(tmp_path / "receipts" / "rec", recognizer_settings()).parent
+    assert labels(choose(folder)) == ["builtin", "receipts"]
+    assert "built-in detector" in caplog.text
+    with pytest.raises(ModelError):
+        choose(folder, fallback=False)
+
+
+def test_one_network_is_known_by_its_settings(tmp_path, monkeypatch):
+    assert labels(choose(write_network(tmp_path / "a", detector_settings())))[:2] == ["a", "tiny"]
+    monkeypatch.chdir(write_network(tmp_path / "b", recognizer_settings()))
+    assert labels(choose(".")) == [AUTO_DETECTOR, "b"]
+
+
+def test_a_path_is_a_folder_even_if_a_tier_has_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_network(tmp_path / "tiny", recognizer_settings()).parent)
+    assert choose(Path("tiny")).readers[0].onnx == tmp_path / "tiny" / "inference.onnx"
+    assert choose("tiny").readers[0].name == "PP-OCRv6_tiny_rec"
+
+
+def test_what_is_no_model_is_refused_with_its_cause(tmp_path):
+    folder = write_network(tmp_path / "mine" / "rec", recognizer_settings())
+    for name in "smal", "":
+        with pytest.raises(OptionError, match="auto, tiny, small, medium, builtin or a folder"):
+            choose(name)
+    with pytest.raises(OptionError, match="not the file"):
+        choose(folder / "inference.onnx")
+    with pytest.raises(ModelError, match="holds no model"):
+        choose(tmp_path)
+    (folder / "inference.yml").unlink()
+    with pytest.raises(ModelError, match=r"lacks inference\.yml"):
+        choose(folder.parent)
+
+
+@pytest.mark.parametrize(
+    ("lang", "readers"),
+    [
+        ("en", ["tiny", "small"]),
+        ("de_DE.UTF-8", ["tiny", "small"]),
+        ("eng+fra+deu", ["tiny", "small"]),
+        ("Japanese", ["small"]),
+        ("ro", ["small"]),
+        ("ru", ["eslav"]),
+        ("eng+rus", ["eslav"]),
+        ("cyrillic", ["cyrillic"]),
+        ("korean", ["korean"]),
+        ("greek", ["el"]),
+        ("fa-IR", ["arabic"]),
+    ],
+)
+def test_a_language_gets_the_readers_that_can_spell_it(lang, readers):
+    assert labels(choose("auto", lang)) == [AUTO_DETECTOR, *readers]
+
+
+@pytest.mark.parametrize(
+    ("model", "lang", "cause"),
+    [
+        ("tiny", "ja", "tiny cannot spell Japanese"),
+        ("builtin", "ru", "builtin cannot spell Russian"),
+        ("auto", "vi", "no official model can spell Vietnamese"),
+        ("auto", "he", "no model is known for the language 'he'"),
+        ("auto", "", "no model is known"),
+        ("auto", "ru+ko", "need different recognisers"),
+    ],
+)
+def test_a_language_that_cannot_be_spelt_is_refused(model, lang, cause):
+    with pytest.raises(OptionError, match=cause):
+        choose(model, lang)
+
+
+def test_a_script_in_the_locale_counts():
+    assert find_language("sr-Latn-RS").recognizer is None
+    assert find_language("sr-RS").recognizer.startswith("cyrillic")
+    assert find_language("zh_TW").name == "Chinese-Traditional"
+
+
+def test_every_recogniser_in_the_catalogue_has_a_language():
+    used = {language.recognizer for language in LANGUAGES.values()} - {None}
+    assert used == {name for name in CATALOGUE if "PP-OCRv5" in name}
