@@ -22,7 +22,7 @@ def _preset(detector: str, *readers: str) -> Preset:
 
 # Of the models that a folder holds whole, the first in this table is used.
 PRESETS = {
-    "auto": _preset("small", "tiny", "small"),
+    "auto": _preset("tiny", "tiny", "small"),
     "medium": _preset("medium", "medium"),
     "small": _preset("small", "small"),
     "tiny": _preset("tiny", "tiny"),

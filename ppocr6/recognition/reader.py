@@ -1,0 +1,86 @@
+"""One recognition network, reading a strip or a part of one."""
+
+import math
+from functools import lru_cache
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from ppocr6.errors import ModelError
+from ppocr6.model import RecognizerConfig
+from ppocr6.recognition.ctc import Decoder, Glyph
+from ppocr6.recognition.strip import HEIGHT, Strip
+from ppocr6.runtime.network import Network, Normalizer
+
+STRIDE = 8  # input pixels to a step of the official networks
+MIN_WIDTH = 64  # input pixels; a narrower line is padded
+WINDOW = 40 * HEIGHT  # the most of a strip that is read at once, as attention is quadratic
+CONTEXT = HEIGHT  # what the network is shown on each side of the part that it decides
+STRETCH = 0.8
+
+
+class Reader:
+    """Each call is one line at its own width, so no line's result depends on another."""
+
+    def __init__(self, network: Network, config: RecognizerConfig, label: str) -> None:
+        self.label = label
+        self.characters = frozenset(config.characters)
+        self.right_to_left = config.right_to_left
+        self._network = network
+        self._height = config.height
+        self._stretch = config.stretch or STRETCH
+        self._decoder = Decoder(config.characters, label)
+        self._classes_of = lru_cache(maxsize=16)(self._decoder.classes_of)
+        self._normalize = Normalizer((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))
+
+    def read(
+        self, strip: Strip, allowed: str | None, start: float = 0, end: float = math.inf
+    ) -> list[Glyph]:
+        """The glyphs between two places along the strip, with no space at either end."""
+        glyphs: list[Glyph] = []
+        while True:
+            left = max(0, round(start - CONTEXT))
+            right = round(min(strip.width, end + CONTEXT))
+            last = right - left <= WINDOW + HEIGHT
+            found = self._read_window(strip, left, right if last else left + WINDOW, allowed)
+            found = _trimmed([glyph for glyph in found if start <= glyph.x < end])
+            if last:
+                return _trimmed(glyphs + found)
+            kept, start = _hand_over(found, left + WINDOW - CONTEXT)
+            glyphs += kept
+
+    def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
+        zoom = self._stretch * self._height / HEIGHT
+        width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
+        pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))
+        batch = self._normalize(pixels)
+        if width < MIN_WIDTH:  # with mid-grey, as in training
+            batch = np.pad(batch, ((0, 0), (0, 0), (0, 0), (0, MIN_WIDTH - width)))
+        steps = self._network(batch)[0]
+        if steps.shape[1] != len(self._decoder.classes):
+            raise ModelError(
+                f"the {self.label} recogniser has {steps.shape[1]} classes, but its "
+                f"inference.yml makes {len(self._decoder.classes)}: use the two files of one model"
+            )
+        pitch = batch.shape[3] / len(steps) * (right - left) / width
+        return self._decoder.decode(
+            steps, left, pitch, self._classes_of(allowed) if allowed else None
+        )
+
+
+def _hand_over(glyphs: list[Glyph], limit: float) -> tuple[list[Glyph], float]:
+    """What to keep of a window, and where the next takes over: the widest gap near `limit`."""
+    letters = [glyph for glyph in glyphs if glyph.text != " "]
+    earliest = limit - 4 * HEIGHT
+    marks = [earliest, *(glyph.x for glyph in letters if earliest < glyph.x < limit), limit]
+    before, after = max(pairwise(marks), key=lambda gap: gap[1] - gap[0])
+    kept = [glyph for glyph in glyphs if glyph.x < after]
+    if after == limit and kept and kept[-1].text != " " and after - before > 2 * HEIGHT:
+        kept.append(kept[-1]._replace(text=" ", x=(before + after) / 2))  # the window ends in a gap
+    return kept, (before + after) / 2
+
+
+def _trimmed(glyphs: list[Glyph]) -> list[Glyph]:
+    letters = [index for index, glyph in enumerate(glyphs) if glyph.text != " "]
+    return glyphs[letters[0] : letters[-1] + 1] if letters else []

@@ -1,0 +1,1 @@
+"""Running networks: arrays in, arrays out, and the threads that do it."""
