@@ -1,6 +1,7 @@
 """Font files, and their glyphs as bitmaps at one common size."""
 
 import os
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,10 +57,11 @@ class Font:
         self.monospaced = self._face.getlength("i") == self._face.getlength("M")
 
     def glyph(self, character: str) -> Glyph | None:
-        """None where the font has no such character."""
+        """None where the font has no such character, or it cannot stand alone."""
         if character not in self._glyphs:
             glyph = self._draw(character)
             lacking = np.array_equal(glyph.ink, self._missing.ink) or not glyph.ink.any()
+            lacking = lacking or _needs_shaping(character)
             if character == "\\":  # Japanese fonts keep a yen sign in its place
                 lacking = lacking or np.array_equal(glyph.ink, self._draw("¥").ink)
             self._glyphs[character] = None if lacking else self._enlarge(glyph)
@@ -103,6 +105,12 @@ class Font:
 
     def _enlarge(self, glyph: Glyph) -> Glyph:
         return glyph.scaled(self.dot, self.dot) if self._coarse else glyph
+
+
+def _needs_shaping(character: str) -> bool:
+    """Glyphs are set one by one from the left, which would misspell these."""
+    combines = unicodedata.category(character).startswith("M")
+    return combines or unicodedata.bidirectional(character) in ("R", "AL")
 
 
 def _open(path: Path | None) -> tuple[ImageFont.FreeTypeFont, bool]:

@@ -52,6 +52,20 @@ def picture(dice: Dice, width: int, height: int) -> Pixels:
     return (np.clip(tone, 0, 1) * 255).astype(np.uint8)
 
 
+def border(dice: Dice, sheet: Pixels) -> None:
+    """Darken one side as a scanner's lid does, no deeper than the margin there."""
+    side = np.rot90(sheet, dice.randrange(4))
+    free = int(np.argmax(side.any(axis=1))) - 2
+    if free > 0:
+        depth = dice.randint(1, free)
+        ragged = depth * (0.8 + 0.08 * dice.noise((1, side.shape[1]), 8))
+        side[:depth][np.arange(depth)[:, None] < ragged] = dice.randint(120, 255)
+
+
+def invert(area: Pixels) -> None:
+    np.subtract(255, area, out=area)
+
+
 def _shapes(dice: Dice, width: int, height: int) -> Pixels:
     ink = np.zeros((height, width), np.uint8)
     for _ in range(dice.randint(1, 12)):

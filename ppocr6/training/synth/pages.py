@@ -49,9 +49,10 @@ class _Page:
 
     def fill(self) -> None:
         dice, size = self.dice, self.size
-        left, right = (dice.uniform(0, 0.1) * size for _ in range(2))
+        widest = 0.35 if dice.chance(0.15) else 0.08  # some pages are mostly bare
+        left, right, head, foot = (dice.uniform(0, widest) * size for _ in range(4))
         columns = [(left, size - right)]
-        if size > 25 * self.cap and dice.chance(0.3):
+        if widest < 0.1 and size > 25 * self.cap and dice.chance(0.3):
             middle, gutter = dice.uniform(0.35, 0.65) * size, dice.uniform(_APART, 4) * self.cap
             columns = [(left, middle - gutter / 2), (middle + gutter / 2, size - right)]
             if dice.chance(0.25):
@@ -65,12 +66,12 @@ class _Page:
             self._picture,
         )
         for self.left, self.right in columns:
-            top = dice.uniform(0, 0.12) * size
-            while top < size - self.cap:
+            top = head
+            while top < size - foot - self.cap:
                 top = dice.choices(blocks, (26, 20, 18, 16, 10, 10))[0](top)
                 top += dice.scale(0.3, 3) * self.cap + (size / 3 if dice.chance(0.04) else 0)
         if dice.chance(0.15):
-            self._edge()
+            marks.border(dice, self.sheet)
 
     def _paragraph(self, top: float) -> float:
         dice = self.dice
@@ -96,7 +97,7 @@ class _Page:
         self._write(self.phrases.heading, style, cap, left, width, top + 1.4 * cap)
         if dice.chance(0.15):  # white on a dark band
             band = self.sheet[round(top) : round(top + 2 * cap), int(self.left) : int(self.right)]
-            band[:] = 255 - band
+            marks.invert(band)
         return top + 2 * cap
 
     def _table(self, top: float) -> float:
@@ -160,15 +161,6 @@ class _Page:
         left = dice.uniform(self.left, self.right - width)
         stamp(self.sheet, marks.picture(dice, width, height), left, top)
         return top + height
-
-    def _edge(self) -> None:
-        """The dark border that a scanner leaves, as deep as the page's margin allows."""
-        side = np.rot90(self.sheet, self.dice.randrange(4))
-        free = int(np.argmax(side.any(axis=1))) - 2
-        if free > 0:
-            depth = self.dice.randint(1, free)
-            ragged = depth * (0.8 + 0.08 * self.dice.noise((1, self.size), 8))
-            side[:depth][np.arange(depth)[:, None] < ragged] = self.dice.randint(120, 255)
 
     def _figure(self, length: int) -> str:
         return self.phrases.figure() if length > 4 else str(self.dice.randrange(10**length))

@@ -1,6 +1,5 @@
 """Where words come from: running text, word lists, and word lists with counts."""
 
-import codecs
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from ppocr6.errors import InputError
+from ppocr6.labels import read_text
 from ppocr6.training.synth.dice import Dice
 
 _COUNTED = re.compile(r"(\S+)\t(\d+(?:\.\d+)?(?:e-?\d+)?)")
@@ -61,15 +61,7 @@ def installed_vocabularies() -> list[Vocabulary]:
 
 
 def _load(path: Path) -> Vocabulary:
-    try:
-        data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = unicodedata.normalize("NFC", data.decode("utf-16" if wide else "utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-
+    text = unicodedata.normalize("NFC", read_text(path))
     rows = [row.strip() for row in text.splitlines() if row.strip()]
     if not rows:
         raise InputError(f"{path} holds no text")

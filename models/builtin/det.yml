@@ -1,0 +1,27 @@
+# The built-in detector. Run gather.py first.
+task: det
+tier: tiny
+branches: false
+threshold_head: false
+deep_supervision: false
+size: 224
+min_text_size: 4
+
+synthetic: 1
+fonts:  # a folder named twice is used twice as often
+  [data/fonts/book, data/fonts/book, data/fonts/office, data/fonts/office, data/fonts/emphasis,
+   data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till]
+texts:
+  [data/words/english, data/words/english, data/words/english, data/words/english,
+   data/words/english, data/words/french, data/words/french, data/words/western,
+   data/words/western, data/words/other]
+
+optimizer: muon
+learning_rate: 4e-3
+weight_decay: 0.05
+batch_size: 4
+steps: 2500
+warmup: 50
+decay: 0.7
+ema: 0.99
+save_every: 100

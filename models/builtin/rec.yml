@@ -1,0 +1,28 @@
+# The built-in recogniser. Run gather.py first.
+task: rec
+tier: tiny
+branches: false
+dictionary: latin
+height: 32
+step: 4
+squeeze: [0.75, 1.05]  # times `stretch`
+stretch: 0.7
+
+synthetic: 1
+fonts:  # a folder named twice is used twice as often
+  [data/fonts/book, data/fonts/book, data/fonts/office, data/fonts/office, data/fonts/emphasis,
+   data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till]
+texts:
+  [data/words/english, data/words/english, data/words/english, data/words/english,
+   data/words/english, data/words/french, data/words/french, data/words/western,
+   data/words/western, data/words/other]
+
+optimizer: muon
+learning_rate: 4e-3
+weight_decay: 0.05
+batch_size: 32
+steps: 12000
+warmup: 100
+decay: 0.6
+ema: 0.995
+save_every: 100
