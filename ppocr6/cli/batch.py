@@ -1,5 +1,8 @@
 """Runs the jobs of `ppocr6 read`, so that one bad file never stops the rest."""
 
+import io
+import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -41,7 +44,7 @@ class Batch:
 
         from ppocr6.ocr import OCR
 
-        sources = [job.path or self._read_standard_input() for job in doable]
+        sources = [self._source(job) for job in doable]
         done = 0
         with OCR(limits=self.limits, **engine) as ocr:
             streams = ocr.stream_many(sources, **self.options)
@@ -50,21 +53,32 @@ class Batch:
                 self.console.file_done()
         return done == len(jobs)
 
-    def _read_standard_input(self) -> bytes:
+    def _source(self, job: Job) -> Path | bytes:
+        if job.path is None:
+            return self._drain(sys.stdin.buffer)
+        if self.format in PICTORIAL:  # they read it twice
+            from ppocr6.formats.original import is_pipe
+
+            if is_pipe(job.path) and os.access(job.path, os.R_OK):
+                with job.path.open("rb") as pipe:
+                    return self._drain(pipe)
+        return job.path
+
+    def _drain(self, pipe: IO[bytes]) -> bytes:
         """One byte past the limit is enough for the engine to refuse it."""
-        pieces: list[bytes] = []
-        left = self.limits.max_bytes + 1
-        while piece := sys.stdin.buffer.read(min(left, 1 << 20)):
-            pieces.append(piece)
-            left -= len(piece)
-        return b"".join(pieces)
+        held = io.BytesIO()
+        while piece := pipe.read(min(self.limits.max_bytes + 1 - held.tell(), 1 << 20)):
+            held.write(piece)
+        return held.getvalue()
 
     def _attempt(self, job: Job, source: Path | bytes, pages: Iterator[Page]) -> bool:
         self._pages_done = 0
         try:
             self._deliver(job, source, self._reported(job, pages))
         except InputError as error:
-            message = str(error) if job.name in str(error) else f"{job.name}: {error}"
+            is_named = str(error).startswith((f"{job.name}:", f"{job.name!r}:"))
+            message = str(error) if is_named else f"{job.name}: {error}"
+            message = re.sub(r"\bmax_(?=(pixels|bytes|pages)$)", "--max-", message)
         except MemoryError:
             message = f"{job.name}: there is not enough memory to read it"
         except OSError as error:

@@ -4,8 +4,9 @@ import os
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 STANDARD_STREAM = "-"
@@ -67,24 +68,12 @@ def _walk(folder: Path, top: Path, skipped: tuple[int, int] | None) -> Iterator[
 def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
     """Give each job an output of its own, `<stem><suffix>`. Returns those that needed another."""
     jobs = [job for job in jobs if not job.problem]
-    stems = [job.relative.with_suffix("") for job in jobs]
-
-    def with_extension(job: Job) -> Path:
-        return job.relative
-
-    def with_folders(job: Job) -> Path:
-        path = Path(os.path.abspath(job.path or job.relative))  # noqa: PTH100 (keeps links)
-        return Path(*path.parts[shared_depth:])
-
-    parents = [Path(os.path.abspath(job.path or job.relative)).parent.parts for job in jobs]  # noqa: PTH100
-    shared_depth = max(1, len(os.path.commonprefix(parents)))
-    names = stems
-    longer: Callable[[Job], Path]
-    for longer in (with_extension, with_folders):
+    stems = names = [job.relative.with_suffix("") for job in jobs]
+    for longer in ([job.relative for job in jobs], _below_common_folder(jobs)):
         uses = Counter(map(_folded, names))
         names = [
-            longer(job) if uses[_folded(name)] > 1 else name
-            for job, name in zip(jobs, names, strict=True)
+            other if uses[_folded(name)] > 1 else name
+            for name, other in zip(names, longer, strict=True)
         ]
 
     owners: dict[str, Job] = {}
@@ -94,6 +83,14 @@ def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
         if owner is not job:
             job.problem = f"it would share {owner.output} with {owner.name}; rename one of them"
     return [job for job, name, stem in zip(jobs, names, stems, strict=True) if name != stem]
+
+
+def _below_common_folder(jobs: list[Job]) -> list[Path]:
+    # Unlike `resolve`, `abspath` keeps the name that a link was given.
+    paths = [Path(os.path.abspath(job.path or job.relative)) for job in jobs]  # noqa: PTH100
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [Path(*path.parts[max(depth, 1) :]) for path in paths]
 
 
 def protect_inputs(jobs: list[Job]) -> None:

@@ -1,8 +1,10 @@
 """Pages → files. Each format is the module with its name, imported when it is first used."""
 
 import importlib
+import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -49,33 +51,36 @@ def write(
     if format in PICTORIAL and source is None:
         raise OptionError(f"the {format} format shows the original: pass it as source=")
     name = _name_of(source)
-    if isinstance(target, str | os.PathLike):
-        if name and Path(name).is_file() and Path(target).exists() and Path(target).samefile(name):
-            raise OptionError(f"{name}: the output would replace the input; name another file")
-        with replacing(Path(target)) as draft, draft.open("wb") as file:
-            return write(
-                pages,
-                format,
-                file,
-                source=source,
-                password=password,
-                limits=limits,
-                break_signature=break_signature,
-            )
-
     pages = pages.pages if isinstance(pages, Document) else pages
     module = importlib.import_module(f"{__name__}.{format}")
-    if format in PICTORIAL:
+
+    with _opened(target, name) as file:
+        if source is None or format not in PICTORIAL:
+            for piece in module.render(pages, name):
+                file.write(piece.encode())
+                file.flush()
+            return
+
         from ppocr6.formats.original import Original
 
-        assert source is not None
-        with Original(source, name, password, limits or Limits(), break_signature) as original:
-            module.write(pages, target, original)
-    else:
-        for piece in module.render(pages, name):
-            target.write(piece.encode())
-            target.flush()
-    return None
+        with closing(Original(source, password, limits or Limits())) as original:
+            extra = {"break_signature": break_signature} if format == "pdf" else {}
+            module.write(pages, file, original, **extra)
+        file.flush()
+
+
+@contextmanager
+def _opened(target: str | os.PathLike[str] | IO[bytes], source: str | None) -> Iterator[IO[bytes]]:
+    if isinstance(target, io.TextIOBase):
+        raise OptionError("target must be a path or a binary file, such as sys.stdout.buffer")
+    if not isinstance(target, str | os.PathLike):
+        yield target
+        return
+    path = Path(target)
+    if source and Path(source).is_file() and path.exists() and path.samefile(source):
+        raise OptionError(f"{source}: the output would replace the input; name another file")
+    with replacing(path) as draft, draft.open("wb") as file:
+        yield file
 
 
 def _name_of(source: object) -> str | None:

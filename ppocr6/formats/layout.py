@@ -1,0 +1,148 @@
+"""Text that keeps its place on the page, for a fixed-width font: indents and columns line up."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median, median_low
+
+from ppocr6.document import Line, Page, Word, join_words
+from ppocr6.formats.characters import printable
+from ppocr6.formats.geometry import Extent, angle_of, extent
+
+_MAX_COLUMNS = 1000  # of blank space, which a speck far from tiny text could otherwise run up
+_MAX_BLANK_ROWS = 5
+
+
+@dataclass
+class _Piece:
+    """Words with single spaces between them."""
+
+    text: str
+    box: Extent  # on the page turned level
+    row: int = 0
+    column: int = 0
+
+    @property
+    def end(self) -> int:
+        return self.column + _width(self.text)
+
+
+def render(pages: Iterable[Page], name: str | None = None) -> Iterator[str]:
+    for index, page in enumerate(pages):
+        yield "\f" * (index > 0) + "".join(f"{row}\n" for row in _page(page))
+
+
+def _page(page: Page) -> Iterator[str]:
+    lines = [line for line in page.lines if line.text.strip()]
+    while lines:  # text that runs another way, like a stamp in the margin, follows by itself
+        angle = _main_angle(lines)
+        runs_so = [math.cos(angle_of(line.quad) - angle) > 0.7 for line in lines]
+        yield from _grid([line for line, so in zip(lines, runs_so, strict=True) if so], angle)
+        lines = [line for line, so in zip(lines, runs_so, strict=True) if not so]
+
+
+def _main_angle(lines: list[Line]) -> float:
+    """The median over characters, since long lines show their slope best."""
+    reference = angle_of(max(lines, key=lambda line: len(line.text)).quad)
+    offsets = [math.remainder(angle_of(line.quad) - reference, math.tau) for line in lines]
+    weighted = (o for o, line in zip(offsets, lines, strict=True) for _ in line.text)
+    return reference + median_low(weighted)
+
+
+def _grid(lines: list[Line], angle: float) -> Iterator[str]:
+    pieces = [piece for line in lines for piece in _pieces(line, angle)]
+    margin = min(piece.box.left for piece in pieces)
+    span = max(piece.box.right for piece in pieces) - margin
+    cell = median(p.box.width / _width(p.text) for p in pieces for _ in p.text)
+    cell = max(cell, span / _MAX_COLUMNS, 1e-3)
+
+    rows = _rows(pieces)
+    _align_left_edges(pieces, len(rows), margin, cell)
+    _align_amounts(rows, cell)
+
+    middles = [median(piece.box.middle[1] for piece in row) for row in rows]
+    gaps = [below - above for above, below in pairwise(middles)]
+    height = max(median(piece.box.height for piece in pieces), 1e-3)
+    pitch = min(max(median_low(gaps or [height]), height), 2.5 * height)
+    for row, gap in zip(rows, [0, *gaps], strict=True):
+        yield from [""] * min(round(gap / pitch) - 1, _MAX_BLANK_ROWS)
+        ends = [0, *(piece.end for piece in row)]
+        yield "".join(" " * (p.column - end) + p.text for p, end in zip(row, ends, strict=False))
+
+
+def _pieces(line: Line, angle: float) -> Iterator[_Piece]:
+    """Cut where a gap is too wide for one space, as in aligned code."""
+    whole = extent(line.quad, angle)
+    boxes = [extent(word.quad, angle) for word in line.words]
+    two_spaces = 1.8 * whole.width / _width(line.text)
+    words: list[Word] = []
+    left = whole.left
+    for word, box, following in zip(line.words, boxes, [*boxes[1:], None], strict=True):
+        words.append(word)
+        if following is None or following.left - box.right > two_spaces:
+            right = box.right if following else whole.right
+            if text := printable(join_words(words)):
+                yield _Piece(text, whole._replace(left=left, right=right))
+            words, left = [], following.left if following else right
+
+
+def _rows(pieces: list[_Piece]) -> list[list[_Piece]]:
+    rows: list[list[_Piece]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.box.middle[1]):
+        first = rows[-1][0].box if rows else None
+        if (
+            not first
+            or piece.box.middle[1] - first.middle[1] > min(first.height, piece.box.height) * 0.6
+        ):
+            rows.append([])
+        piece.row = len(rows) - 1
+        rows[-1].append(piece)
+    return [sorted(row, key=lambda piece: piece.box.left) for row in rows]
+
+
+def _align_left_edges(pieces: list[_Piece], rows: int, margin: float, cell: float) -> None:
+    """Narrow letters take more cells than their room; what lines up is then pushed on together."""
+    free = [0] * rows  # each row's first column that can be used
+    column = 0
+    for group in _aligned(pieces, lambda piece: piece.box.left, cell):
+        wanted = round((median(piece.box.left for piece in group) - margin) / cell)
+        column = max(column, wanted, *(free[piece.row] for piece in group))
+        for piece in group:
+            piece.column = max(column, free[piece.row])
+            free[piece.row] = piece.end + 2
+
+
+def _align_amounts(rows: list[list[_Piece]], cell: float) -> None:
+    """Move numbers that end one below the other on the page so that they do here, given room."""
+    room = {id(piece): after.column - 2 for row in rows for piece, after in pairwise(row)}
+    amounts = [piece for row in rows for piece in row[1:] if _is_amount(piece.text)]
+    for group in _aligned(amounts, lambda piece: piece.box.right, cell):
+        end = max(piece.end for piece in group)
+        for piece in group:
+            if end <= room.get(id(piece), end):
+                piece.column += end - piece.end
+
+
+def _aligned(
+    pieces: list[_Piece], edge: Callable[[_Piece], float], cell: float
+) -> list[list[_Piece]]:
+    """Groups whose edges are less than a cell apart, from left to right."""
+    groups: list[list[_Piece]] = []
+    for piece in sorted(pieces, key=edge):
+        if not groups or edge(piece) - edge(groups[-1][0]) > 0.7 * cell:
+            groups.append([])
+        groups[-1].append(piece)
+    return groups
+
+
+def _is_amount(text: str) -> bool:
+    return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: two for Chinese and Japanese, none for an accent by itself."""
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    marks = sum(unicodedata.category(character) == "Mn" for character in text)
+    return max(len(text) + wide - marks, 1)

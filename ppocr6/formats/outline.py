@@ -1,0 +1,55 @@
+"""A page as Tesseract's formats divide it: areas, paragraphs, lines and words, each in a box."""
+
+from dataclasses import dataclass, replace
+
+from ppocr6.document import Block, Line, Page
+from ppocr6.formats.geometry import Extent, enclose, pixel_box
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    box: Extent
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Area:
+    box: Extent
+    kind: str
+    paragraphs: list[Paragraph]
+
+
+def areas(page: Page) -> list[Area]:
+    """A block is one paragraph with a line for each row, and a table has one for each full cell."""
+    found = []
+    for block in page.blocks:
+        paragraphs = [Paragraph(_box(lines, page), lines) for lines in _groups(block) if lines]
+        if paragraphs:
+            box = _box([line for paragraph in paragraphs for line in paragraph.lines], page)
+            found.append(Area(box, block.kind, paragraphs))
+    return found
+
+
+def line_box(line: Line, page: Page) -> Extent:
+    return _box([line], page)
+
+
+def _box(lines: list[Line], page: Page) -> Extent:
+    """Holds the words too: readers rely on each box lying within its parent's."""
+    parts = (part for line in lines for part in (line, *line.words))
+    return pixel_box((point for part in parts for point in part.quad), page)
+
+
+def _groups(block: Block) -> list[list[Line]]:
+    rows = ([line for line in row if line.words] for row in block.rows)
+    cells = ([line for line in cell.lines if line.words] for cell in block.cells)
+    return [[_merged(row) for row in rows if row], *cells]
+
+
+def _merged(row: list[Line]) -> Line:
+    if len(row) == 1:
+        return row[0]
+    words = (
+        w for line in row for w in (*line.words[:-1], replace(line.words[-1], space_after=True))
+    )
+    return Line(words=tuple(words), quad=enclose([line.quad for line in row]))

@@ -1,0 +1,109 @@
+"""Searchable PDF: the original as it is, with invisible text where the words are."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO
+
+import pikepdf
+from pikepdf import Dictionary, Name, Pdf
+
+from ppocr6.document import Page
+from ppocr6.errors import InputError
+from ppocr6.formats.original import Original, not_its_source
+from ppocr6.formats.pdf.album import Album
+from ppocr6.formats.pdf.existing import make_room
+from ppocr6.formats.pdf.layer import Layers
+from ppocr6.formats.pdf.pictures import as_it_is, lossless
+
+
+def write(
+    pages: Iterable[Page], target: IO[bytes], original: Original, break_signature: bool
+) -> None:
+    rest = iter(pages)
+    first = next(rest, None)  # a source that cannot be read is refused here, with its cause
+    if first is None:
+        raise InputError("there are no pages to write")
+    with original.open() or nullcontext() as file:
+        if not first.transform:
+            _from_pictures(chain([first], rest), target, original, file)
+            return
+        if file is None:
+            raise not_its_source(first)
+        try:
+            with _unlock(file, original.password) as pdf:
+                if not break_signature and _is_signed(pdf):
+                    raise InputError(
+                        "it is digitally signed, and adding text would void the signature; "
+                        "allow that with --break-signature (break_signature=True)"
+                    )
+                _add_text(chain([first], rest), pdf, original)
+                _save(pdf, target)
+        except pikepdf.PasswordError as error:
+            raise InputError("it is locked: give its password to write() too") from error
+        except pikepdf.PdfError as error:
+            raise InputError(f"this PDF is too damaged to be rewritten ({error})") from error
+
+
+def _unlock(file: IO[bytes], password: str | None) -> Pdf:
+    """In a batch, the password may be meant for other files."""
+    with suppress(pikepdf.PasswordError):
+        return Pdf.open(file)
+    return Pdf.open(file, password=password or "")
+
+
+def _add_text(pages: Iterable[Page], pdf: Pdf, original: Original) -> None:
+    layers = Layers()
+    for page in pages:
+        if not page.transform or not 1 <= page.number <= len(pdf.pages):
+            raise not_its_source(page)
+        layers.add(page.number, make_room(pdf, page, original.limits), page.transform)
+    layers.attach(pdf)
+    pieces = pdf.Root.get(Name.PieceInfo)
+    if isinstance(pieces, Dictionary) and Name.SearchIndex in pieces:
+        del pieces.SearchIndex  # Acrobat would search this, and not our text
+
+
+def _from_pictures(
+    pages: Iterable[Page], target: IO[bytes], original: Original, file: IO[bytes] | None
+) -> None:
+    whole_file = as_it_is(file) if file else None
+    layers = Layers()
+    with TemporaryFile() as draft:
+        album = Album(draft)
+        for position, page in enumerate(pages, 1):
+            if whole_file and page.number == 1:
+                picture = whole_file
+            else:
+                picture = lossless(original.pixels(page))
+            layers.add(position, page.lines, album.add(picture, page))
+        album.finish()
+        with Pdf.open(draft) as pdf:
+            layers.attach(pdf)
+            _save(pdf, target)
+
+
+def _is_signed(pdf: Pdf) -> bool:
+    """A signature field that is still empty does not count."""
+    permissions = pdf.Root.get(Name.Perms)
+    if isinstance(permissions, Dictionary) and Name.DocMDP in permissions:
+        return True
+    return any(
+        field.field_type == "/Sig" and isinstance(field.value, Dictionary)
+        for field in pdf.acroform.fields
+    )
+
+
+def _save(pdf: Pdf, target: IO[bytes]) -> None:
+    """Every stream, the metadata and any encryption stay as they are."""
+    with TemporaryFile() as file:  # pikepdf cannot write to a pipe
+        pdf.save(
+            file,
+            compress_streams=False,
+            fix_metadata_version=False,
+            encryption=pdf.is_encrypted,
+        )
+        file.seek(0)
+        shutil.copyfileobj(file, target)

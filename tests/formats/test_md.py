@@ -1,0 +1,147 @@
+import lxml.html
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from ppocr6.document import Document
+from tests.formats.pages import block, line, page, table
+
+READER = MarkdownIt().enable(["table", "strikethrough"])
+
+
+def markdown(*blocks):
+    return Document(pages=(page(*blocks),)).to_markdown()
+
+
+def rendered(*blocks):
+    return lxml.html.fromstring(f"<div>{READER.render(markdown(*blocks))}</div>")
+
+
+def item(text, level=1):
+    return block(text, kind="list_item", level=level)
+
+
+def test_a_page_becomes_its_structure_without_its_furniture():
+    text = markdown(
+        block("Annual report", kind="page_header"),
+        block("Results", kind="heading", level=2),
+        block("Sales rose", "again."),
+        item("• north"),
+        item("• south"),
+        block([line("Total"), line("12.50", x=400)], "Thank you", kind="rows"),
+        block("7", kind="page_number"),
+    )
+    assert (
+        text == "## Results\n\nSales rose again.\n\n- north\n- south\n\nTotal 12.50  \nThank you\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "joined"),
+    [
+        (["a recog-", "nition task"], "a recognition task"),
+        (["soft\u00ad", "ware"], "software"),
+        (["INTER-", "NATIONAL"], "INTERNATIONAL"),
+        (["the Franco-", "Prussian war"], "the Franco-Prussian war"),
+        (["state-of-the-", "art"], "state-of-the-art"),
+        (["pages 10-", "12"], "pages 10-12"),
+        (["a 3-", "year plan"], "a 3-year plan"),
+        (["DNA-", "binding"], "DNA-binding"),
+        (["pre-", "and post-war"], "pre- and post-war"),
+        (["lui-", "même"], "lui-même"),
+        (["long-term, yes long-", "term"], "long-term, yes long-term"),
+        (["wait -", "then go"], "wait - then go"),
+        (["wait—", "then go"], "wait—then go"),
+        (["https://example.org/my-", "page"], "https://example.org/my-page"),
+        (["今天天气", "很好，", "OK"], "今天天气很好，OK"),
+        (["안녕하세요", "여러분"], "안녕하세요 여러분"),
+    ],
+)
+def test_lines_are_rejoined(lines, joined):
+    assert markdown(block(*lines)) == joined + "\n"
+
+
+def test_a_paragraph_runs_on_over_columns_and_pages():
+    first = page(
+        block("It began in one", y=500),
+        block("column and con-", x=400),
+        block("1", kind="page_number"),
+    )
+    second = page(block("Report", kind="page_header"), block("tinued overleaf."), number=2)
+    text = Document(pages=(first, second)).to_markdown()
+    assert text == "It began in one column and continued overleaf.\n"
+
+
+def test_what_does_not_run_on_stays_apart():
+    assert markdown(block("name"), block("address", y=100)) == "name\n\naddress\n"
+    assert markdown(block("It ends.", y=500), block("iPods", x=400)) == "It ends.\n\niPods\n"
+    skipped = Document(pages=(page(block("one")), page(block("other"), number=5)))
+    assert skipped.to_markdown() == "one\n\nother\n"
+
+
+def test_chinese_runs_on_only_from_a_full_line():
+    full = block("今天天气很好", "我们一起去公", y=500, spaced=False)
+    short = block("今天天气很好", "第二章", y=500, spaced=False)
+    rest = block("园散步。", x=400, spaced=False)
+    assert markdown(full, rest) == "今天天气很好我们一起去公园散步。\n"
+    assert markdown(short, rest).count("\n\n") == 1
+
+
+def test_lists_nest_and_keep_their_printed_numbers():
+    tree = rendered(item("9. nine"), item("10. ten"), item("(a) inner", 2), item("14. later"))
+    assert [(each.get("start"), len(each)) for each in tree.findall("ol")] == [("9", 2), ("14", 1)]
+    assert tree.xpath("string(ol[1]/li[2]/ul/li)") == "(a) inner"
+
+
+def test_a_minus_sign_is_no_bullet():
+    assert rendered(item("-5 degrees")).xpath("string(ul/li)") == "-5 degrees"
+
+
+def test_a_plain_table_has_pipes():
+    text = markdown(table(["Item", "Price"], ["Green\ntea", ""]))
+    assert text == "| Item | Price |\n| --- | --- |\n| Green tea |  |\n"
+
+
+def test_a_table_with_spans_is_html():
+    grid = table([("A", 2, 1), ("<b>", 2, 2), None], [None, None, None], ["1", "2", "3"])
+    tree = rendered(grid, block("*after*"))
+    assert [len(row) for row in tree.iter("tr")] == [2, 0, 3]
+    spanning = tree.xpath("//th")[1]
+    assert (spanning.text, dict(spanning.attrib)) == ("<b>", {"rowspan": "2", "colspan": "2"})
+    assert tree.findtext("p") == "*after*"
+
+
+def test_ordinary_text_is_not_cluttered_with_escapes():
+    text = "snake_case [1] p<0.05 AT&T $5 and $10, -3 > -4 (#2)"
+    assert markdown(block(text)) == text + "\n"
+
+
+MARKUP = [
+    *"\\`*_|~#>-+=:![]()<&;$.1a @/",
+    "<script>",
+    "</td>",
+    "&amp;",
+    "]]>",
+    "---",
+    "1. ",
+    "<!--",
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=7).map("".join).filter(str.strip))
+def test_text_never_becomes_markup(raw):
+    text = " ".join(raw.split())
+    tree = rendered(
+        block(text, kind="heading", level=1),
+        block(text, kind="caption"),
+        item(f"• {text}"),
+        block(text, text, kind="rows"),
+        table([text, text]),
+        table([(text, 1, 2), None]),
+    )
+    tags = " ".join(element.tag for element in tree.iter())
+    assert tags == "div h1 p ul li p br table thead tr th th table tr th"
+    shown = [element.text_content() for element in tree.xpath("h1|p|ul/li|//th")]
+    assert shown == [text, text, text, f"{text}\n{text}", text, text, text]
