@@ -20,8 +20,6 @@ def command(checkpoint: Path, output: Path) -> None:
     CHECKPOINT is a run's folder or a safetensors file in it.
     """
     try:
-        import onnx  # noqa: F401  (torch imports it late, and wraps the error)
-
         from ppocr6.training.export import export
     except ModuleNotFoundError as error:
         raise click.ClickException(f'export needs {error.name}: pip install ".[train]"') from error

@@ -5,6 +5,7 @@ from pathlib import Path
 from torch import Tensor
 
 from ppocr6.errors import ModelError
+from ppocr6.model import CONFIG_FILE
 from ppocr6.nets import official
 from ppocr6.nets.files import AnyNetwork, assemble, read_tensors, task_of
 from ppocr6.nets.tiers import Spec
@@ -25,7 +26,7 @@ def read_weights(path: Path, task: str | None = None) -> tuple[Spec, dict[str, T
         path = found[0]
     spec, tensors, _ = read_tensors(path)
     if spec is None:
-        spec = official.read_spec(path.with_name("inference.yml"))
+        spec = official.read_spec(path.with_name(CONFIG_FILE))
         tensors = official.translate(tensors)
     if task not in (None, task_of(spec)):
         raise ModelError(f"{path} holds a {task_of(spec)} model, where {task} is needed")

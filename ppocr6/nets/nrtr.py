@@ -1,4 +1,4 @@
-"""NRTR: an attention decoder that guides a recogniser's backbone in training, and is then dropped."""
+"""NRTR: an attention decoder that guides a recogniser's backbone in training only."""
 
 import torch
 from torch import Tensor, nn

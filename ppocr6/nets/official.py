@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 import torch
-import yaml
 from torch import Tensor
 
 from ppocr6.errors import ModelError
+from ppocr6.model import RecognizerConfig, read_config
 from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
 
-MODEL_NAME = re.compile(r"PP-OCRv6_(?P<tier>tiny|small|medium)_(?P<task>det|rec)")
+MODEL_NAME = re.compile(r"model_name: PP-OCRv6_(?P<tier>tiny|small|medium)_")
 
 RENAMES = {  # applied in this order, each to the result of the last
     r"^model\.": "",
@@ -76,17 +76,17 @@ RENAMES = {  # applied in this order, each to the result of the last
 
 def read_spec(path: Path) -> Spec:
     """What an official `inference.yml` says."""
-    try:
-        config = yaml.safe_load(path.read_bytes())
-        name, post = MODEL_NAME.fullmatch(config["Global"]["model_name"]), config["PostProcess"]
-        if name is None:
-            raise ModelError(f"{path} describes {config['Global']['model_name']}, not PP-OCRv6")
-        if name["task"] == "rec":
-            return RecognizerSpec(name["tier"], "".join(map(str, post["character_dict"])))
-        thresholds = {key: post[key] for key in ("thresh", "box_thresh", "unclip_ratio")}
-    except (OSError, yaml.YAMLError, KeyError, TypeError) as error:
-        raise ModelError(f"{path} is needed to identify the weights beside it: {error}") from error
-    return DetectorSpec(name["tier"], **thresholds)
+    config = read_config(path)
+    if not (name := MODEL_NAME.search(path.read_text("utf-8"))):
+        raise ModelError(f"{path} names no PP-OCRv6 model, so its weights cannot be loaded")
+    if isinstance(config, RecognizerConfig):
+        return RecognizerSpec(name["tier"], "".join(config.characters))
+    return DetectorSpec(
+        name["tier"],
+        thresh=config.threshold,
+        box_thresh=config.box_threshold,
+        unclip_ratio=config.unclip_ratio,
+    )
 
 
 def translate(official: dict[str, Tensor]) -> dict[str, Tensor]:

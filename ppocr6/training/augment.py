@@ -62,8 +62,9 @@ def crop_page(
     if lines and rng.random() < 0.9:
         line = lines[rng.integers(len(lines))]
         centre = line.mean(0) + rng.uniform(-0.4, 0.4, 2) * size / scale
-    slack = np.abs(np.array([width, height]) - size / scale) / 2
-    centre = np.clip(centre, (width / 2, height / 2) - slack, (width / 2, height / 2) + slack)
+    middle = np.array([width, height]) / 2
+    slack = np.abs(middle - size / scale / 2)
+    centre = np.clip(centre, middle - slack, middle + slack)
 
     # Warping has no antialiasing, so most of a reduction is left to resizing.
     small = [max(1, round(side * min(1, scale))) for side in (width, height)]

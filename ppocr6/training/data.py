@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 import torch
-from PIL import Image, ImageOps
 from torch import Tensor
 from torch.utils.data import Dataset
 
 from ppocr6.arrays import Pixels
-from ppocr6.errors import InputError
-from ppocr6.labels import LineLabel, PageLabel
+from ppocr6.labels import PageLabel
 from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec
 from ppocr6.training import augment
+from ppocr6.training.examples import LineExample, read_page
 from ppocr6.training.objectives import Batch
 from ppocr6.training.recipe import DetectionRecipe, Recipe, RecognitionRecipe
 from ppocr6.training.targets import Outline, draw_targets
@@ -28,18 +27,6 @@ if TYPE_CHECKING:
 
 PAGE_MEAN, PAGE_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of B, G and R, as officially
 MAX_LINE_WIDTH = 3200
-
-
-def read_picture(path: Path, origin: str) -> Pixels:
-    try:
-        with Image.open(path) as image:
-            return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
-    except OSError as error:
-        raise InputError(f"{origin}: {error}") from error
-
-
-def outlines_of(label: PageLabel) -> list[Outline]:
-    return [Outline(np.array(region.points, np.float32), region.ignore) for region in label.regions]
 
 
 def resize(image: Pixels, width: int, height: int) -> Pixels:
@@ -108,7 +95,7 @@ class Lines(Stream):
         self,
         recipe: RecognitionRecipe,
         spec: RecognizerSpec,
-        labels: Sequence[LineLabel],
+        labels: Sequence[LineExample],
         rank: int = 0,
         processes: int = 1,
     ) -> None:
@@ -136,13 +123,11 @@ class Lines(Stream):
             image, text = self.synthesizer.line(rng)
         else:
             label = self.labels[row]
-            path = label.images[rng.integers(len(label.images))]
-            image, text = read_picture(path, label.origin), label.text
+            image, text = label.picture(int(rng.integers(len(label.images)))), label.text
             if self.recipe.augment:
-                width = min(MAX_LINE_WIDTH, math.ceil(natural_width(image, self.spec)))
-                image = resize(image, width, self.spec.height)
+                if (excess := image.shape[0] / self.spec.height) > 1:  # or it would hide the blur
+                    image = resize(image, math.ceil(image.shape[1] / excess), self.spec.height)
                 image = augment.degrade(augment.warp_line(image, rng), rng)
-                image = resize(image, math.ceil(width / self.spec.stretch), self.spec.height)
         wanted = natural_width(image, self.spec) * rng.uniform(*self.recipe.squeeze)
         # CTC needs a step a character, and a blank between twins.
         steps = len(text) + sum(a == b for a, b in itertools.pairwise(text))
@@ -201,7 +186,5 @@ class Pages(Stream):
             assert self.synthesizer is not None
             image, lines = self.synthesizer.page(rng, size)
             return image, [Outline(np.asarray(quad, np.float32)) for quad, _ in lines]
-        label = self.labels[row]
-        image = read_picture(label.image, label.origin)
-        image, outlines = augment.crop_page(image, outlines_of(label), size, rng, vary)
+        image, outlines = augment.crop_page(*read_page(self.labels[row]), size, rng, vary)
         return augment.degrade(image, rng) if vary else image, outlines

@@ -8,28 +8,24 @@ import torch
 from torch import Tensor
 
 from ppocr6.errors import InputError
-from ppocr6.labels import LineLabel
+from ppocr6.labels import read_text
 from ppocr6.nets.tiers import RecognizerSpec
+from ppocr6.training.examples import LineExample, listing
 from ppocr6.training.recipe import LATIN, RecognitionRecipe
 
 log = logging.getLogger(__name__)
 
-ROWS_LISTED = 20
-
 
 def read_dictionary(path: Path) -> str:
     """A file with one character a line, as PaddleOCR's are."""
-    try:
-        rows = path.read_text("utf-8-sig").split("\n")  # U+3000 and U+2028 are entries
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read as a UTF-8 dictionary: {error}") from error
+    rows = read_text(path).split("\n")  # U+3000 and U+2028 are entries
     for number, row in enumerate(rows, 1):
         if len(row.strip(" \t")) > 1:
             raise InputError(f"{path}:{number}: {row!r} is more than one character")
     return "".join(dict.fromkeys(row.strip(" \t") for row in rows))
 
 
-def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineLabel]) -> str:
+def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineExample]) -> str:
     """The dictionary to train with. It holds every character of `lines`, or this raises."""
     if recipe.dictionary == LATIN or not (recipe.dictionary or inherited):
         from ppocr6.training import synth
@@ -40,10 +36,9 @@ def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineLabel]
     known = {*dictionary, " "}
     unknown = [(line, new) for line in lines if (new := set(line.text) - known)]
     if unknown and not recipe.extend_dictionary:
-        listed = [f"{line.origin}: {''.join(sorted(new))!r}" for line, new in unknown[:ROWS_LISTED]]
+        rows = [f"{line.origin}: {''.join(sorted(new))!r}" for line, new in unknown]
         raise InputError(
-            f"{len(unknown)} rows have characters that the dictionary lacks; "
-            f"extend_dictionary=true adds them: {'; '.join(listed)}"
+            f"the dictionary lacks characters, which extend_dictionary=true adds: {listing(rows)}"
         )
     if added := "".join(sorted({character for _, new in unknown for character in new})):
         log.info("adding %d characters to the dictionary: %r", len(added), added)

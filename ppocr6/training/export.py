@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import onnxruntime
 import torch
 import yaml
 
 from ppocr6.atomic import replacing
-from ppocr6.errors import ModelError
+from ppocr6.errors import ModelError, OptionError
+from ppocr6.model import CONFIG_FILE, FORMAT_VERSION, NETWORK_FILE
 from ppocr6.nets.files import AnyNetwork, task_of, write_tensors
 from ppocr6.nets.layers import fold
 from ppocr6.nets.loading import WEIGHTS, load
 from ppocr6.nets.tiers import DetectorSpec, Spec
 from ppocr6.training.data import PAGE_MEAN, PAGE_STD
 
-FORMAT_VERSION = 1
 OPSET = 17
 TOLERANCE = 2e-3  # in probability, between ONNX Runtime and the unfolded network
 
@@ -27,14 +28,26 @@ def export(checkpoint: Path, folder: Path) -> Path:
     """Write `folder`/det or `folder`/rec, and return it."""
     network = load(checkpoint)
     target = folder / task_of(network.spec)
+    check_replaceable(target)
     fused = fold(network)
     graph = to_onnx(fused)
     check(graph, network)
+    config = yaml.safe_dump(describe(fused.spec), encoding="utf-8", allow_unicode=True)
+    with replacing(target / NETWORK_FILE) as first, replacing(target / CONFIG_FILE) as second:
+        first.write_bytes(graph)
+        second.write_bytes(config)
     write_tensors(target / WEIGHTS, fused.spec, fused.state_dict())
-    with replacing(target / "inference.onnx") as onnx, replacing(target / "inference.yml") as yml:
-        onnx.write_bytes(graph)
-        yml.write_bytes(yaml.safe_dump(describe(fused.spec), encoding="utf-8", allow_unicode=True))
     return target
+
+
+def check_replaceable(target: Path) -> None:
+    """An earlier export may be replaced. A run's weights or an official model may not."""
+    config = target / CONFIG_FILE
+    if config.is_file() and b"\nppocr6:" in config.read_bytes():
+        return
+    for name in (WEIGHTS, NETWORK_FILE, CONFIG_FILE):
+        if (target / name).exists():
+            raise OptionError(f"{target / name} is not from an export; choose another folder")
 
 
 def sample_inputs(spec: Spec) -> list[torch.Tensor]:
@@ -61,7 +74,26 @@ def to_onnx(network: AnyNetwork) -> bytes:
             opset_version=OPSET,
             dynamo=False,
         )
-    return graph.getvalue()
+    return absorb_padding(onnx.load_from_string(graph.getvalue())).SerializeToString()
+
+
+def absorb_padding(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Let the stem's 2×2 windows pad for themselves, which torch cannot say.
+
+    A Pad node makes ONNX Runtime leave its blocked layout twice, on the largest maps.
+    """
+    unpadded = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Pad"}
+    for node in model.graph.node:
+        if node.input and node.input[0] in unpadded:
+            node.input[0] = unpadded[node.input[0]]
+            next(a for a in node.attribute if a.name == "pads").ints[:] = [0, 0, 1, 1]
+    needed = {output.name for output in model.graph.output}
+    for node in reversed(list(model.graph.node)):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+        else:
+            model.graph.node.remove(node)
+    return model
 
 
 @torch.no_grad()

@@ -20,13 +20,13 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ppocr6.errors import DeviceError, ModelError, OptionError
-from ppocr6.nets.files import read_tensors, task_of, write_tensors
+from ppocr6.nets.files import read_tensors, write_tensors
 from ppocr6.nets.loading import WEIGHTS
 from ppocr6.training import checkpoints
 from ppocr6.training.data import Stream
 from ppocr6.training.objectives import Batch
 from ppocr6.training.optimizers import learning_rate, make_optimizers, update_average
-from ppocr6.training.recipe import DetectionRecipe, Recipe
+from ppocr6.training.recipe import Recipe
 from ppocr6.training.tasks import prepare
 
 log = logging.getLogger(__name__)
@@ -83,11 +83,10 @@ class Run:
         spec, state, notes = None, {}, {}
         if (folder / checkpoints.STATE).exists():
             spec, state, notes = read_tensors(folder / checkpoints.STATE)
-            self.check_resumable(task_of(spec) if spec else None, notes.get("recipe", {}))
+            self.check_resumable(notes.get("recipe", {}))
         elif (folder / WEIGHTS).exists():
             raise OptionError(f"{folder} holds a model but no run to resume; choose another folder")
         self.step: int = notes.get("step", 0)
-        self.best: float | None = notes.get("best")
         self.cpu_origin = time.process_time() - notes.get("cpu_seconds", 0)
 
         torch.manual_seed(recipe.seed)
@@ -123,12 +122,9 @@ class Run:
     def spec(self) -> Any:
         return self.task.objective.network.spec
 
-    def check_resumable(self, task: str | None, before: dict[str, Any]) -> None:
-        now = vars(self.recipe) | {
-            "task": "det" if isinstance(self.recipe, DetectionRecipe) else "rec"
-        }
-        before = before | {"task": task}
-        for key in ("task", *FIXED_FOR_A_RUN):
+    def check_resumable(self, before: dict[str, Any]) -> None:
+        now = vars(self.recipe)
+        for key in FIXED_FOR_A_RUN:
             if before.get(key) != now.get(key):
                 raise OptionError(
                     f"the run in {self.folder} has {key}={before.get(key)}, not {now.get(key)}; "
@@ -200,16 +196,15 @@ class Run:
     def save(self) -> None:
         if self.rank:
             return
-        weights = checkpoints.weights_of(self.average)
         notes = {"step": self.step, "cpu_seconds": self.cpu_seconds}
+        state = checkpoints.state_of(self.objective, self.average, self.optimizers)
+        recipe = dataclasses.asdict(self.recipe)
+        write_tensors(self.folder / checkpoints.STATE, self.spec, state, recipe=recipe, **notes)
+        weights = checkpoints.weights_of(self.average)
         write_tensors(self.folder / WEIGHTS, self.spec, weights, **notes)
         if self.task.validate:
             figures = self.task.validate(self.average.network)
             self.record(figures)
-            score = next(iter(figures.values()))
-            if self.best is None or score > self.best:
-                self.best = score
-                write_tensors(self.folder / checkpoints.BEST, self.spec, weights, **notes)
-        state = checkpoints.state_of(self.objective, self.average, self.optimizers)
-        notes |= {"best": self.best, "recipe": dataclasses.asdict(self.recipe)}
-        write_tensors(self.folder / checkpoints.STATE, self.spec, state, **notes)
+            score, best = next(iter(figures.values())), self.folder / checkpoints.BEST
+            if not best.exists() or score > read_tensors(best)[2].get("score", -math.inf):
+                write_tensors(best, self.spec, weights, score=score, **notes)

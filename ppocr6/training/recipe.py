@@ -7,7 +7,7 @@ import typing
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import yaml
 
@@ -28,6 +28,7 @@ FRACTIONS = {"synthetic", "decay", "ema", "shrink_ratio", "thresh", "box_thresh"
 class Recipe:
     """The settings of both tasks. docs/training.md explains each. None means "as in `init`"."""
 
+    task: ClassVar[str]
     tier: Literal["tiny", "small", "medium"]
     init: str | None = None
     branches: bool = True
@@ -69,6 +70,7 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class DetectionRecipe(Recipe):
+    task = "det"
     size: int = 640
     threshold_head: bool = True
     deep_supervision: bool = True
@@ -88,6 +90,7 @@ class DetectionRecipe(Recipe):
 
 @dataclass(frozen=True, kw_only=True)
 class RecognitionRecipe(Recipe):
+    task = "rec"
     dictionary: str | None = None
     extend_dictionary: bool = False
     height: int | None = None

@@ -2,15 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from torch import Tensor
 
-from ppocr6 import labels
-from ppocr6.errors import InputError, OptionError
+from ppocr6.errors import OptionError
 from ppocr6.nets.detector import Detector, TrainingHeads
 from ppocr6.nets.files import TRAINING_ONLY, assemble, build, under
 from ppocr6.nets.layers import fold
@@ -18,7 +17,7 @@ from ppocr6.nets.loading import read_weights
 from ppocr6.nets.nrtr import NRTR
 from ppocr6.nets.recognizer import Recognizer
 from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
-from ppocr6.training import dictionaries, validation
+from ppocr6.training import dictionaries, examples, validation
 from ppocr6.training.data import Lines, Pages, Stream
 from ppocr6.training.objectives import DetectionObjective, Objective, RecognitionObjective, Teacher
 from ppocr6.training.recipe import OFFICIAL, DetectionRecipe, Recipe, RecognitionRecipe
@@ -35,8 +34,7 @@ class Task:
 
 def prepare(recipe: Recipe, resumed: Start | None, rank: int, processes: int) -> Task:
     """Start from `resumed`, else from the recipe's `init`, else from random weights."""
-    task = "det" if isinstance(recipe, DetectionRecipe) else "rec"
-    start = resumed or (find(recipe.init, recipe.tier, task) if recipe.init else None)
+    start = resumed or (find(recipe.init, recipe.tier, recipe.task) if recipe.init else None)
     if start and start[0].tier != recipe.tier:
         raise OptionError(
             f"the recipe's tier is {recipe.tier}, but the weights are {start[0].tier}"
@@ -68,16 +66,9 @@ def chosen(recipe: Recipe, *keys: str) -> dict[str, Any]:
     return {key: getattr(recipe, key) for key in keys if getattr(recipe, key) is not None}
 
 
-def read_rows(read: Callable[[Path], list[Any]], paths: Sequence[str]) -> list[Any]:
-    rows = [row for path in paths for row in read(Path(path))]
-    if paths and not rows:
-        raise InputError(f"there are no labels in {', '.join(paths)}")
-    return rows
-
-
 def detection(recipe: DetectionRecipe, start: Start | None, rank: int, processes: int) -> Task:
-    pages = read_rows(labels.read_pages, recipe.labels)
-    held_out = read_rows(labels.read_pages, recipe.validation)
+    pages = examples.load_pages(recipe.labels)
+    held_out = examples.load_pages(recipe.validation)
     spec = start[0] if start else DetectorSpec(recipe.tier, recipe.branches)
     spec = dataclasses.replace(spec, **chosen(recipe, "thresh", "box_thresh", "unclip_ratio"))
     network = assemble(spec, start[1]) if start else build(spec)
@@ -86,13 +77,13 @@ def detection(recipe: DetectionRecipe, start: Start | None, rank: int, processes
     return Task(
         DetectionObjective(network, heads),
         Pages(recipe, network.spec, pages, rank, processes),
-        functools.partial(validation.score_detector, labels=held_out) if held_out else None,
+        functools.partial(validation.score_detector, pages=held_out) if held_out else None,
     )
 
 
 def recognition(recipe: RecognitionRecipe, start: Start | None, rank: int, processes: int) -> Task:
-    lines = read_rows(labels.read_lines, recipe.labels)
-    held_out = read_rows(labels.read_lines, recipe.validation)
+    lines = examples.load_lines(recipe.labels)
+    held_out = examples.load_lines(recipe.validation)
     old = start[0] if start else RecognizerSpec(recipe.tier, "", recipe.branches)
     assert isinstance(old, RecognizerSpec)
     dictionary = dictionaries.choose(recipe, old.dictionary, lines)
@@ -105,7 +96,7 @@ def recognition(recipe: RecognitionRecipe, start: Start | None, rank: int, proce
     return Task(
         RecognitionObjective(network, heads, teacher, recipe.batch_size),
         Lines(recipe, spec, lines, rank, processes),
-        functools.partial(validation.score_recognizer, labels=held_out) if held_out else None,
+        functools.partial(validation.score_recognizer, lines=held_out) if held_out else None,
     )
 
 

@@ -7,10 +7,11 @@ import torch
 from rapidfuzz.distance import Levenshtein
 
 from ppocr6.arrays import Pixels
-from ppocr6.labels import LineLabel, PageLabel
+from ppocr6.labels import PageLabel
 from ppocr6.nets.detector import Detector
 from ppocr6.nets.recognizer import Recognizer
-from ppocr6.training import data
+from ppocr6.training import data, examples
+from ppocr6.training.examples import LineExample
 
 
 @torch.no_grad()
@@ -19,21 +20,18 @@ def read_line(network: Recognizer, image: Pixels) -> str:
     width = min(max(math.ceil(data.natural_width(image, spec)), 16), data.MAX_LINE_WIDTH)
     x = data.line_tensor([data.resize(image, width, spec.height)], width).to(device)
     classes = network(x)[0].argmax(-1).unique_consecutive().tolist()
-    return "".join(spec.alphabet[i - 1] for i in classes if i)
+    alphabet = spec.alphabet
+    return examples.tidy("".join(alphabet[i - 1] for i in classes if i))
 
 
-def score_recognizer(network: Recognizer, labels: Sequence[LineLabel]) -> dict[str, float]:
-    errors = [
-        Levenshtein.distance(
-            read_line(network, data.read_picture(label.images[0], label.origin)).strip(), label.text
-        )
-        for label in labels
-    ]
+def score_recognizer(network: Recognizer, lines: Sequence[LineExample]) -> dict[str, float]:
+    """In percent, with spaces counted. The first is 100 less the character error rate."""
+    errors = [Levenshtein.distance(read_line(network, line.picture()), line.text) for line in lines]
     return {
-        "character_accuracy": 1 - sum(errors) / max(1, sum(len(label.text) for label in labels)),
-        "line_accuracy": errors.count(0) / len(errors),
+        "character_accuracy": 100 - 100 * sum(errors) / sum(len(line.text) for line in lines),
+        "line_accuracy": 100 * errors.count(0) / len(errors),
     }
 
 
-def score_detector(network: Detector, labels: Sequence[PageLabel]) -> dict[str, float]:
+def score_detector(network: Detector, pages: Sequence[PageLabel]) -> dict[str, float]:
     raise NotImplementedError
