@@ -6,9 +6,15 @@ import re
 import sys
 from collections.abc import Iterator
 from importlib import metadata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ppocr6.errors import OCRError
+from ppocr6.runtime.cores import usable_cores
+from ppocr6.weights import choose
+from ppocr6.weights.catalogue import CATALOGUE
+from ppocr6.weights.hub import is_intact
+from ppocr6.weights.presets import PRESETS
+from ppocr6.weights.store import VARIABLE, cache_root, folder_of, holds, named_root
 
 # The wheels of a family install one and the same module, over one another.
 FAMILIES = {
@@ -62,7 +68,7 @@ def _library(topic: str, module: str, installed: dict[str, str]) -> Iterator[Fin
         return f"{removal}pip install {wheel}"
 
     try:
-        version = importlib.import_module(module).__version__
+        version = _import(module).__version__
     except Exception as error:  # a half-overwritten extension can raise anything
         cause = " ".join(str(error).split())
         yield Finding(topic, f"{module} cannot be imported: {cause}", reinstall(OUR_WHEELS[module]))
@@ -75,22 +81,20 @@ def _library(topic: str, module: str, installed: dict[str, str]) -> Iterator[Fin
         yield Finding(topic, versions or version)
 
 
+def _import(module: str) -> Any:
+    if module != "onnxruntime":
+        return importlib.import_module(module)
+    from ppocr6.runtime.onnx_network import import_onnxruntime
+
+    return import_onnxruntime()
+
+
 def _machine() -> Iterator[Finding]:
-    import onnxruntime
-
-    from ppocr6.runtime import available_cores
-
-    yield Finding("Providers", ", ".join(onnxruntime.get_available_providers()))
-    yield Finding("Threads", str(available_cores()))
+    yield Finding("Providers", ", ".join(_import("onnxruntime").get_available_providers()))
+    yield Finding("Threads", str(usable_cores()))
 
 
 def _models() -> Iterator[Finding]:
-    from ppocr6.weights import choose
-    from ppocr6.weights.catalogue import CATALOGUE
-    from ppocr6.weights.hub import is_intact
-    from ppocr6.weights.presets import PRESETS
-    from ppocr6.weights.store import VARIABLE, cache_root, folder_of, holds, named_root
-
     root = named_root()
     yield Finding("Weights", f"{root} (from {VARIABLE})" if root else f"{cache_root()} (the cache)")
     held = [name for name in CATALOGUE if holds(name, root)]

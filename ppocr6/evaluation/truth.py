@@ -9,11 +9,9 @@ from typing import Any, Literal
 
 from ppocr6.errors import InputError
 from ppocr6.labels import Region, holds_pages, outline, read_lines, read_pages, read_text
+from ppocr6.sources import SUFFIXES
 
 LABEL_FILES = ("labels.tsv", "Label.txt", "rec_gt.txt")
-IMAGE_SUFFIXES = frozenset(
-    (".avif", ".bmp", ".gif", ".heic", ".jp2", ".jpeg", ".jpg", ".pdf", ".png", ".tif", ".tiff")
-) | {".webp", ".pbm", ".pgm", ".ppm"}
 
 logger = logging.getLogger("ppocr6")
 
@@ -62,7 +60,7 @@ def _from_json_files(folder: Path) -> list[Truth]:
     files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     images = defaultdict(list)
     for path in files:
-        if path.suffix.lower() in IMAGE_SUFFIXES:
+        if path.suffix.lower() in SUFFIXES:
             images[path.stem].append(path)
     truths = []
     for label in (path for path in files if path.suffix.lower() == ".json"):
