@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -46,8 +47,10 @@ class Batch:
 
         sources = [self._source(job) for job in doable]
         done = 0
-        with OCR(limits=self.limits, **engine) as ocr:
-            streams = ocr.stream_many(sources, **self.options)
+        with (
+            OCR(limits=self.limits, **engine) as ocr,
+            closing(ocr.stream_many(sources, **self.options)) as streams,
+        ):
             for job, source, pages in zip(doable, sources, streams, strict=True):
                 done += self._attempt(job, source, pages)
                 self.console.file_done()

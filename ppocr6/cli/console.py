@@ -11,10 +11,10 @@ from ppocr6.formats.characters import printable
 
 
 class Console(logging.Handler):
-    def __init__(self, files: int, *, progress: bool) -> None:
+    def __init__(self, files: int) -> None:
         super().__init__(logging.WARNING)
         self._bar = None
-        if progress and sys.stderr.isatty():
+        if sys.stderr.isatty():
             from tqdm import tqdm
 
             # One file's length is not known beforehand, so its bar counts pages instead.

@@ -65,6 +65,17 @@ def _walk(folder: Path, top: Path, skipped: tuple[int, int] | None) -> Iterator[
             yield Job(path=path, relative=path.relative_to(top))
 
 
+def without_earlier_outputs(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
+    """When outputs lie among the inputs, a resumed run must not take them for new inputs."""
+    outputs = set()
+    for job in jobs:
+        if not job.problem:
+            names = (job.relative.with_suffix(""), job.relative)
+            found = {_identity(folder / f"{name}{suffix}") for name in names}
+            outputs |= found - {None, _identity(job.path)}
+    return [job for job in jobs if _identity(job.path) not in outputs]
+
+
 def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
     """Give each job an output of its own, `<stem><suffix>`. Returns those that needed another."""
     jobs = [job for job in jobs if not job.problem]
@@ -78,7 +89,7 @@ def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
 
     owners: dict[str, Job] = {}
     for job, name in zip(jobs, names, strict=True):
-        job.output = folder / name.with_name(name.name + suffix)
+        job.output = folder / f"{name}{suffix}"
         owner = owners.setdefault(_folded(name), job)
         if owner is not job:
             job.problem = f"it would share {owner.output} with {owner.name}; rename one of them"

@@ -16,6 +16,7 @@ from ppocr6.cli.jobs import (
     is_folder,
     place_in_folder,
     protect_inputs,
+    without_earlier_outputs,
 )
 from ppocr6.formats import PICTORIAL, SUFFIXES
 from ppocr6.options import Limits, ReadOptions
@@ -100,6 +101,8 @@ def command(
         _check_standard_output(format, several, skip_existing)
 
     jobs = find_jobs(inputs, folder)
+    if folder and skip_existing:
+        jobs = without_earlier_outputs(jobs, folder, SUFFIXES[format])
     renamed = place_in_folder(jobs, folder, SUFFIXES[format]) if folder else []
     if file:
         jobs[0].output = file
@@ -111,7 +114,7 @@ def command(
     if skip_existing:
         jobs = [job for job in jobs if job.problem or not _has_output(job)]
 
-    with Console(len(jobs), progress=True) as console:
+    with Console(len(jobs)) as console:
         for job in renamed:
             console.say("Warning", f"{job.name} shares its name, so its output is {job.output}")
         if existing and (folder or skip_existing):

@@ -1,15 +1,19 @@
-"""A font for invisible text, in which every character is the same blank box."""
+"""A font for invisible text: any character, as a blank box in any of several widths."""
 
 import struct
 import zlib
+from itertools import accumulate
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf, String
 
 # In thousandths of the font's size, which is thus the height of a line.
-WIDTH, ASCENT, DESCENT = 500, 800, 200
+ASCENT, DESCENT = 800, 200
+STEP = 100  # glyph n is n steps wide
+_GLYPHS = 16
 
 _NAME = "PPOCR6-Blank"
-_LAST_CODE = 0xFFFF
+_CODES = 0xFFFF
+_SPARE_CODES = 20_000  # the last are kept for new characters, not new widths
 
 
 class BlankFont:
@@ -19,14 +23,18 @@ class BlankFont:
     """
 
     def __init__(self) -> None:
-        self._codes = {"\ufffd": 1}
+        self._entries = [("\ufffd", 5)]  # the character and steps of each code, from 1
+        self._codes = {"\ufffd": {5: 1}}
 
-    def encode(self, text: str) -> str:
-        """A PDF string."""
-        for character in text:
-            if len(self._codes) < _LAST_CODE:
-                self._codes.setdefault(character, len(self._codes) + 1)
-        return "<" + "".join(f"{self._codes.get(character, 1):04X}" for character in text) + ">"
+    def code(self, character: str, width: float) -> tuple[int, int]:
+        """The code for `character` at about `width`, and the width that it really has."""
+        steps = min(max(round(width / STEP), 1), _GLYPHS - 1)
+        known = self._codes.setdefault(character, {})
+        if steps not in known and len(self._entries) < _CODES - _SPARE_CODES * bool(known):
+            self._entries.append((character, steps))
+            known[steps] = len(self._entries)
+        code = known.get(steps) or next(iter(known.values()), 1)
+        return code, self._entries[code - 1][1] * STEP
 
     def embed(self, pdf: Pdf) -> Object:
         """To be called once all text is encoded."""
@@ -35,11 +43,12 @@ class BlankFont:
             return pdf.make_stream(zlib.compress(data), Filter=Name.FlateDecode, **entries)
 
         program = true_type()
+        steps = [steps for _, steps in self._entries]
         descriptor = Dictionary(
             Type=Name.FontDescriptor,
             FontName=Name(f"/{_NAME}"),
-            Flags=5,  # fixed pitch, symbolic
-            FontBBox=[0, -DESCENT, WIDTH, ASCENT],
+            Flags=4,  # symbolic
+            FontBBox=[0, -DESCENT, _GLYPHS * STEP, ASCENT],
             ItalicAngle=0,
             Ascent=ASCENT,
             Descent=-DESCENT,
@@ -55,8 +64,8 @@ class BlankFont:
                 Registry=String("Adobe"), Ordering=String("Identity"), Supplement=0
             ),
             FontDescriptor=pdf.make_indirect(descriptor),
-            DW=WIDTH,
-            CIDToGIDMap=stream(b"\0\1" * (len(self._codes) + 1)),  # Acrobat objects to glyph 0
+            W=[1, [each * STEP for each in steps]],
+            CIDToGIDMap=stream(struct.pack(f">{len(steps) + 1}H", 0, *steps)),
         )
         font = Dictionary(
             Type=Name.Font,
@@ -71,7 +80,7 @@ class BlankFont:
     def _to_unicode(self) -> str:
         entries = [
             f"<{code:04X}> <{character.encode('utf-16-be').hex()}>\n"
-            for character, code in self._codes.items()
+            for code, (character, _) in enumerate(self._entries, 1)
         ]
         tables = (entries[start : start + 100] for start in range(0, len(entries), 100))
         return (
@@ -87,22 +96,21 @@ class BlankFont:
 def true_type() -> bytes:
     """The tables that PDF asks of an embedded TrueType font, with glyph 0 empty.
 
-    Glyph 1 is a diagonal: it has no area to paint, but PDFium takes a selection's size from it.
+    The others are diagonals: no area to paint, but PDFium takes a selection's size from them.
     """
-    box = (0, -DESCENT, WIDTH, ASCENT)
-    glyph = struct.pack(">h4h2H2B4h", 1, *box, 1, 0, 1, 1, 0, WIDTH, -DESCENT, ASCENT + DESCENT)
-    version = 0x10000
+    widths = range(0, _GLYPHS * STEP, STEP)
+    glyphs = [_diagonal(width) for width in widths[1:]]
+    widest, version = widths[-1], 0x10000
+    head = (version, version, 0, 0x5F0F3CF5, 3, 1000, 0, -DESCENT, widest, ASCENT, 0, 3, 2, 0, 0)
+    hhea = (version, ASCENT, -DESCENT, 0, widest, 0, 0, widest, 1, 0, _GLYPHS)
+    offsets = [0, *accumulate((len(glyph) // 2 for glyph in glyphs), initial=0)]
     tables = {
-        b"glyf": glyph,
-        b"head": struct.pack(
-            ">4I2H16x4h2H3h", version, version, 0, 0x5F0F3CF5, 3, 1000, *box, 0, 3, 2, 0, 0
-        ),
-        b"hhea": struct.pack(
-            ">I3hH5h12xH", version, ASCENT, -DESCENT, 0, WIDTH, 0, 0, WIDTH, 1, 0, 2
-        ),
-        b"hmtx": struct.pack(">4H", WIDTH, 0, WIDTH, 0),
-        b"loca": struct.pack(">3H", 0, 0, len(glyph) // 2),
-        b"maxp": struct.pack(">I6H16x", version, 2, 2, 1, 0, 0, 1),
+        b"glyf": b"".join(glyphs),
+        b"head": struct.pack(">4I2H16x4h2H3h", *head),
+        b"hhea": struct.pack(">I3hH5h12xH", *hhea),
+        b"hmtx": b"".join(struct.pack(">2H", width, 0) for width in widths),
+        b"loca": struct.pack(f">{len(offsets)}H", *offsets),
+        b"maxp": struct.pack(">I6H16x", version, _GLYPHS, 2, 1, 0, 0, 1),
     }
     directory = struct.pack(">I4H", version, len(tables), 64, 2, 16 * len(tables) - 64)
     body = b""
@@ -113,3 +121,9 @@ def true_type() -> bytes:
         directory += struct.pack(">4s3I", tag, checksum, offset, len(table))
         body += padded
     return directory + body
+
+
+def _diagonal(width: int) -> bytes:
+    """One contour of two points: its box, its last point, no hints, two flags, then x and y."""
+    box = (0, -DESCENT, width, ASCENT)
+    return struct.pack(">5h2H2B4h", 1, *box, 1, 0, 1, 1, 0, width, -DESCENT, ASCENT + DESCENT)

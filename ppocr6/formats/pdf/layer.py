@@ -6,14 +6,15 @@ import secrets
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
 
 from pikepdf import Name, Pdf
 
 from ppocr6.document import Line, Point
 from ppocr6.formats.characters import printable
 from ppocr6.formats.geometry import angle_of, extent, turn
-from ppocr6.formats.pdf.font import DESCENT, WIDTH, BlankFont
+from ppocr6.formats.pdf.font import DESCENT, BlankFont
 
 Transform: TypeAlias = tuple[float, float, float, float, float, float]
 """From pixels to page space, as in `Page.transform`."""
@@ -56,49 +57,81 @@ def apply(transform: Transform, point: Point) -> Point:
     return a * point[0] + c * point[1] + e, b * point[0] + d * point[1] + f
 
 
+class _Span(NamedTuple):
+    """A word, or the space after one, and where it ends along its line."""
+
+    text: str
+    left: float
+    right: float
+
+
 def _line(line: Line, transform: Transform, font: BlankFont, font_name: str) -> Iterator[str]:
+    """Level runs of text, each shown by one command, since PDFium reorders neighbouring ones.
+
+    Poppler knows only four directions and cuts slanting words up, so a slanting line is a flight
+    of stairs, each no more than half its height.
+    """
     angle = angle_of(line.quad)
     whole = extent(line.quad, angle)
+    height = max(whole.height, 1)
+    level = round(angle / (math.pi / 2)) * math.pi / 2
+    stairs = math.ceil(abs(math.sin(angle - level)) * whole.width / (0.5 * height))
+    shortening = math.cos(angle - level)
+
     a, b, c, d, _, _ = transform
     scale = math.hypot(a, b)  # points in a pixel
-    size = max(whole.height, 1) * scale
+    right_and_up = (turn((1 / scale, 0), level), turn((0, -1 / scale), level))
+    axes = [value for x, y in right_and_up for value in (a * x + c * y, b * x + d * y)]
 
-    # Poppler knows only four directions, and cuts a slanting word into pieces. So each word is
-    # level, and those of a slanting line form stairs.
-    level = round(angle / (math.pi / 2)) * math.pi / 2
-    is_flat = abs(math.sin(angle - level)) * whole.width < 0.25 * whole.height
-    axes = [
-        value / scale
-        for x, y in (turn((1, 0), level), turn((0, -1), level))
-        for value in (a * x + c * y, b * x + d * y)
-    ]
-    line_y = turn(turn(whole.middle, angle), -level)[1]
+    def stair(word: list[_Span]) -> int:
+        share = ((word[0].left + word[0].right) / 2 - whole.left) / max(whole.width, 1)
+        return int(min(max(share, 0), 0.999) * stairs)
 
-    placed = []
-    for index, word in enumerate(line.words):
-        box = extent(word.quad, angle)
-        x, y = turn(turn((box.middle[0], whole.middle[1]), angle), -level)
-        half = max(box.width, 1) * math.cos(angle - level) / 2
-        placed.append((x - half, x + half, line_y if is_flat else y, index))
-    placed.sort()  # readers expect the order on the page, and restore right-to-left themselves
-
-    yield f"{font_name} {size:.2f} Tf"
-    for (left, right, y, index), after in zip(placed, [*placed[1:], None], strict=True):
-        if after:
-            spaced = line.words[min(index, after[3])].space_after
-            gap = 0.12 * whole.height if spaced else 0
-            # With no space to come, a reader must not find a gap either.
-            right = max(min(right, after[0] - gap) if spaced else after[0], left + 0.5)
-            runs = [(right - left, line.words[index].text), (after[0] - right, " " * spaced)]
-        else:
-            runs = [(right - left, line.words[index].text)]
-        baseline = y + (0.5 - DESCENT / 1000) * whole.height
-        origin = apply(transform, turn((left, baseline), level))
+    yield f"{font_name} {height * scale:.2f} Tf"
+    for _, words in groupby(_words(line, angle, height), key=stair):
+        spans = [span for word in words for span in word]
+        left, right = spans[0].left, spans[-1].right
+        x, y = turn(((left + right) / 2, whole.middle[1]), angle - level)
+        start = (x - (right - left) * shortening / 2, y + (0.5 - DESCENT / 1000) * height)
+        origin = apply(transform, turn(start, level))
+        # Pixels to one of the font's units, such that the average character has 500.
+        unit = (right - left) / sum(len(span.text) for span in spans) / 500
         yield " ".join(f"{value:z.4f}" for value in (*axes, *origin)) + " Tm"
-        for width, text in runs:
-            if text:
-                stretch = 100 * max(width, 0.5) * scale / (len(text) * size * WIDTH / 1000)
-                yield f"{stretch:.2f} Tz {font.encode(_as_seen(printable(text)))} Tj"
+        yield f"{1e5 * unit * shortening / height:.3f} Tz [<{_codes(spans, unit, font)}>] TJ"
+
+
+def _words(line: Line, angle: float, height: float) -> Iterator[list[_Span]]:
+    """From left to right, which readers expect even of Arabic, each with any space after it."""
+    boxes = [extent(word.quad, angle) for word in line.words]
+    order = sorted(range(len(boxes)), key=lambda index: boxes[index].middle)
+    left = boxes[order[0]].left
+    for index, following in zip(order, [*order[1:], None], strict=True):
+        text, right = _as_seen(printable(line.words[index].text)) or " ", boxes[index].right
+        if following is None:
+            yield [_Span(text, left, max(right, left + 1))]
+            return
+        # Readers go by gaps: there must be one for a space, and none where there is no space.
+        gap = 0.15 * height * line.words[min(index, following)].space_after
+        after = max(boxes[following].left, left + gap + 1)
+        right = max(min(right, after - gap), left + 1) if gap else after
+        yield [_Span(text, left, right), *[_Span(" ", right, after)] * bool(gap)]
+        left = after
+
+
+def _codes(spans: list[_Span], unit: float, font: BlankFont) -> str:
+    """Each character takes the width that brings the text nearest to where it should be."""
+    codes = []
+    pen = 0.0  # in the font's units, from the start of the run
+    for span in spans:
+        end = (span.right - spans[0].left) / unit
+        for index, character in enumerate(span.text):
+            code, width = font.code(character, (end - pen) / (len(span.text) - index))
+            codes.append(f"{code:04X}")
+            pen += width
+        if span.text == " " and span is not spans[-1] and (shift := round(pen - end)):
+            codes.append(f">{shift}<")
+            pen -= shift
+    return "".join(codes)
 
 
 def _as_seen(word: str) -> str:
