@@ -1,30 +1,74 @@
-"""From loose lines to blocks in reading order."""
+"""From loose lines to blocks in reading order, by geometry and ruling lines alone."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Block, Line
+from ppocr6.layout.boxes import Box, around, group_rows, usual_height
+from ppocr6.layout.bullets import mark_bullets
+from ppocr6.layout.columns import split_regions
+from ppocr6.layout.frame import Frame, Piece
+from ppocr6.layout.headings import mark_headings
+from ppocr6.layout.margins import split_margins
+from ppocr6.layout.paragraphs import Passage, split_passages
+from ppocr6.layout.prose import attach_markers, link_prose
+from ppocr6.layout.rules import Rules, find_rules
+from ppocr6.layout.tables import Table, split_unruled, take_framed, take_ruled
+from ppocr6.layout.view import View
 
 
 def arrange(lines: Sequence[Line], pixels: Pixels) -> tuple[Block, ...]:
-    """Group a page's lines into rows, from top to bottom."""
-    if not lines:
-        return ()
-    quads = np.array([line.quad for line in lines])
-    along = (quads[:, 1] - quads[:, 0]).sum(axis=0)
-    along = along / (np.hypot(*along) or 1)
-    turn = np.array([along, [-along[1], along[0]]])
-    upright = quads @ turn.T
-    low, high = upright.min(axis=1), upright.max(axis=1)
-    rows: list[list[int]] = []
-    for index in np.argsort(low[:, 1] + high[:, 1]):
-        if not rows or (low[index, 1] + high[index, 1]) / 2 > high[rows[-1][0], 1]:
-            rows.append([])
-        rows[-1].append(index)
-    (left, top), (right, bottom) = low.min(axis=0), high.max(axis=0)
-    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ turn
-    a, b, c, d = ((float(x), float(y)) for x, y in corners)
-    ordered = tuple(tuple(lines[i] for i in sorted(row, key=lambda i: low[i, 0])) for row in rows)
-    return (Block(kind="rows", quad=(a, b, c, d), rows=ordered),)
+    """The page's blocks in reading order. Every word of `lines` is in exactly one of them.
+
+    `pixels` is the page that the lines' quads refer to. Text that runs another way than most, such
+    as a stamp in the margin, comes last.
+    """
+    blocks: list[Block] = []
+    lines = [line for line in lines if line.words]
+    while lines:
+        frame = Frame.of(lines)
+        pieces = [frame.place(line) for line in lines if frame.fits(line)]
+        sideways = [frame.place(line) for line in lines if not frame.fits(line)]
+        if not pieces:
+            pieces, sideways = sideways, []
+        arranged, sideways = _arrange_frame(pieces, sideways, pixels, is_main=not blocks)
+        blocks += arranged
+        lines = [piece.line for piece in sideways]
+    return tuple(blocks)
+
+
+def _arrange_frame(
+    pieces: list[Piece], sideways: list[Piece], pixels: Pixels, is_main: bool
+) -> tuple[list[Block], list[Piece]]:
+    """The blocks of the text that runs one way, and the sideways lines that no table took in."""
+    frame = pieces[0].frame
+    height, width = pixels.shape[:2]
+    page = frame.box([(0, 0), (width, 0), (width, height), (0, height)])
+    link_prose(pieces)
+    rules = Rules()
+    if is_main and len(pieces) > 1:
+        size = usual_height(pieces)
+        view = View.of(pixels, frame, around(pieces).grown(12 * size, page), size)
+        rules = find_rules(view, pieces)
+        mark_bullets(pieces, view)
+    ruled, rest = take_ruled(pieces + sideways, rules)
+    turned = set(sideways)
+    framed, pieces = take_framed([piece for piece in rest if piece not in turned], rules)
+    pieces = attach_markers(pieces)
+    boxes: list[Box] = [*pieces, *ruled, *framed]
+    head, body, foot = split_margins(boxes, page, rules) if is_main else ([], boxes, [])
+
+    parts = [part for region in split_regions(body, rules) for part in _read_down(region, rules)]
+    mark_headings([part for part in parts if isinstance(part, Passage)], pixels)
+    blocks = [*head, *(part.to_block() for part in parts), *foot]
+    return blocks, [piece for piece in rest if piece in turned]
+
+
+def _read_down(region: Sequence[Box], rules: Rules) -> Iterator[Passage | Table]:
+    for _, group in groupby(region, key=type):
+        boxes = list(group)
+        yield from (box for box in boxes if isinstance(box, Table))
+        rows = group_rows(box for box in boxes if isinstance(box, Piece))
+        for part in split_unruled(rows, rules):
+            yield from [part] if isinstance(part, Table) else split_passages(part)

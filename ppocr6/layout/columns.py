@@ -1,0 +1,282 @@
+"""Reading order: cut the page at its gutters into regions that each read from top to bottom.
+
+A gutter is a channel of white space with independent text on its two sides. The page is cut at the
+one that parts the most lines, and then each part in the same way. Whatever crosses the channel, a
+headline or a wide table, ends the columns above it and is read before those below.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ppocr6.layout import wording
+from ppocr6.layout.boxes import Box, around, group_rows, usual_height
+from ppocr6.layout.frame import Piece
+from ppocr6.layout.prose import is_wordy, prose_leading
+from ppocr6.layout.rules import Rules
+
+CANDIDATES = 20  # places tried for each cut: those where most lines start or end
+TRIALS = 6  # how many of them are looked at closely
+
+
+@dataclass(frozen=True, slots=True)
+class _Columns:
+    """A stretch of the region's boxes, `start` up to `stop`, that a gutter parts."""
+
+    start: int
+    stop: int
+    left: list[Box]
+    right: list[Box]
+    inset: list[Box]  # a pull quote or caption that both columns flow round
+
+
+def split_regions(boxes: Sequence[Box], rules: Rules) -> Iterator[list[Box]]:
+    """Regions in reading order, each sorted from top to bottom. Boxes are lines and tables."""
+    level = np.reshape([(rule.left, rule.right, rule.y) for rule in rules.horizontal], (-1, 3))
+    pending = [list(boxes)]
+    while pending:
+        region = sorted(pending.pop(), key=lambda box: box.y)
+        stretches = _Region(region, level).best_cut() if len(region) > 3 else []
+        if not stretches:
+            if region:
+                yield region
+            continue
+        parts, done = [], 0
+        for columns in stretches:
+            parts += [region[done : columns.start], columns.left, columns.right, columns.inset]
+            done = columns.stop
+        pending += reversed([*parts, region[done:]])
+
+
+class _Region:
+    def __init__(self, boxes: list[Box], rules: np.ndarray) -> None:
+        """`rules` is [n, 3]: the left, right and y of each horizontal rule."""
+        self.boxes = boxes
+        self.size = usual_height(boxes)
+        self.blank = max(0.9 * self.size, prose_leading(boxes) + 0.5 * self.size)
+        edges = np.array([(box.left, box.top, box.right, box.bottom) for box in boxes])
+        self.left, self.top, self.right, self.bottom = edges.T
+        self.y = (self.top + self.bottom) / 2
+        # A rule ends the columns above it, unless a sentence runs on past it, as beside a picture.
+        level = rules[(self.y[0] < rules[:, 2]) & (rules[:, 2] < self.y[-1])]
+        links = [(b.follows.y, b.y) for b in boxes if isinstance(b, Piece) and b.follows]
+        starts, ends = np.sort(np.reshape(links, (-1, 2)), axis=0).T
+        self.rules = level[starts.searchsorted(level[:, 2]) == ends.searchsorted(level[:, 2])]
+
+    def best_cut(self) -> list[_Columns]:
+        """The columns on both sides of the best gutter, or none."""
+        centre = (self.left.min() + self.right.max()) / 2
+        gutters = []
+        for x in self._candidates():
+            sides = self._sides(x)
+            stretches = self._open_stretches(x, sides)
+            promise = sum((stop - start) ** 2 for start, stop in stretches)
+            gutters.append((promise, x, sides, stretches))
+        # Of equal gutters take the middle one, which halves the work.
+        gutters.sort(key=lambda gutter: (-gutter[0], abs(gutter[1] - centre)))
+        best: list[_Columns] = []
+        best_score = 0
+        tried = set()
+        for promise, x, sides, stretches in gutters:
+            if promise <= best_score or len(tried) == TRIALS:
+                break
+            if sides.tobytes() in tried:
+                continue
+            tried.add(sides.tobytes())
+            found = [c for stretch in stretches for c in self._columns(x, sides, *stretch)]
+            score = sum((columns.stop - columns.start) ** 2 for columns in found)
+            if score > best_score:
+                best, best_score = found, score
+        return best
+
+    def _candidates(self) -> list[float]:
+        """Where a gutter may be: just before long lines and list items, just after paragraphs."""
+        xs = []
+        reach: dict[Piece, float] = {}  # by last line, the right edge of its paragraph
+        for box in self.boxes:
+            if not isinstance(box, Piece):
+                xs += [box.left, box.right]
+            elif box.is_prose or box.width > 5 * box.height or _is_item(box):
+                xs.append(box.left - 0.1 * self.size)
+                if box.follows:
+                    reach[box] = max(box.right, reach.pop(box.follows, box.follows.right))
+        xs += [right + 0.1 * self.size for right in reach.values()]
+        step = self.size / 2
+        first, last = self.right.min() - step, self.left.max() + step
+        inner = sorted(x for x in xs if first < x < last)
+        alike = [list(group) for _, group in groupby(inner, key=lambda x: x // step)]
+        return [group[0] for group in sorted(alike, key=len)[-CANDIDATES:]]
+
+    def _sides(self, x: float) -> np.ndarray:
+        """For each box: -1 if left of x, 1 if right, 0 if it crosses, 2 if it can be cut there."""
+        slack = 0.4 * self.size
+        sides = (self.left > x - slack).astype(np.int8) - (self.right < x + slack)
+        crossing = np.flatnonzero(sides == 0)
+        if len(crossing) < 0.3 * len(sides):
+            for index in crossing:
+                box = self.boxes[index]
+                gaps = box.gaps(0.8 * box.height) if isinstance(box, Piece) else []
+                if any(start - slack < x < end + slack for start, end in gaps):
+                    sides[index] = 2
+            self._mark_insets(x, sides)
+        return sides
+
+    def _mark_insets(self, x: float, sides: np.ndarray) -> None:
+        """Set to 3 the few lines that are centred on x and have prose on both hands."""
+        crossing = np.flatnonzero(sides == 0)
+        if len(crossing) > min(0.15 * len(sides), 30):
+            return
+        for index in crossing:
+            if abs(self.boxes[index].x - x) > 0.2 * self.boxes[index].width:
+                continue
+            beside = np.flatnonzero(np.abs(self.y - self.y[index]) < self.size)
+            if {-1, 1} <= {sides[i] for i in beside if _is_prose(self.boxes[i])}:
+                sides[index] = 3
+
+    def _open_stretches(self, x: float, sides: np.ndarray) -> list[tuple[int, int]]:
+        """Runs of boxes on both sides of x with no box and no rule across it."""
+        left, right, y = self.rules.T
+        across = y[(left < x - 3 * self.size) & (right > x + 3 * self.size)]
+        crossing = np.flatnonzero(sides == 0)
+        breaks = [[0, len(sides)], crossing, crossing + 1, np.searchsorted(self.y, across)]
+        ends = np.unique(np.concatenate(breaks))
+        lefts = np.add.reduceat(sides == -1, ends[:-1], dtype=int)
+        rights = np.add.reduceat(sides == 1, ends[:-1], dtype=int)
+        return [(ends[i], ends[i + 1]) for i in np.flatnonzero(lefts * rights > 1)]
+
+    def _columns(self, x: float, sides: np.ndarray, start: int, stop: int) -> Iterator[_Columns]:
+        """The parts of an open stretch that are columns, and not a table or a form."""
+        floor = np.maximum.accumulate(self.bottom[start:stop])[:-1]
+        ceiling = np.minimum.accumulate(self.top[start:stop][::-1])[::-1][1:]
+        blanks = start + 1 + np.flatnonzero(ceiling - floor > self.blank)
+        runs = [[start, start]]
+        for first, last in pairwise([start, *blanks, stop]):
+            band = self._part(x, sides, first, last)
+            if _reads_across(band, alone=first == start or last == stop) or self._is_headline(band):
+                runs.append([last, last])
+            else:
+                runs[-1][1] = last
+        for first, last in runs:
+            columns = self._part(x, sides, first, last)
+            if columns.left and columns.right:
+                columns = self._part(x, sides, *self._trim(sides, first, last))
+                if _are_independent(columns.left, columns.right):
+                    yield columns
+
+    def _is_headline(self, band: _Columns) -> bool:
+        """Large type with white space right across the page above and below starts afresh."""
+        lines = [box for box in band.left if isinstance(box, Piece)]
+        return not band.right and bool(lines) and min(b.height for b in lines) > 1.5 * self.size
+
+    def _trim(self, sides: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+        """Give back short lines that belong to the full-width text above or below."""
+        first = self.boxes[start]
+        if start and isinstance(first, Piece) and first.follows is self.boxes[start - 1]:
+            start += self.top[start + 1] > first.y
+        if stop < len(sides):
+            for index in range(stop - 1, max(stop - 4, start), -1):
+                if sides[index] != -1:
+                    break
+                above = self.top[index] - self.bottom[start:index].max()
+                if above > max(self.top[stop] - self.bottom[stop - 1], 0.5 * self.size):
+                    return start, index
+        return start, stop
+
+    def _part(self, x: float, sides: np.ndarray, start: int, stop: int) -> _Columns:
+        columns = _Columns(start, stop, [], [], [])
+        homes = {-1: columns.left, 1: columns.right, 3: columns.inset}
+        for box, side in zip(self.boxes[start:stop], sides[start:stop].tolist(), strict=True):
+            if side == 2 and isinstance(box, Piece):
+                for piece in box.cut([x]):
+                    piece.is_prose = box.is_prose
+                    (columns.left if piece.x < x else columns.right).append(piece)
+            else:
+                homes[side].append(box)
+        return columns
+
+
+def _is_prose(box: Box) -> bool:
+    return isinstance(box, Piece) and box.is_prose
+
+
+def _is_item(line: Piece) -> bool:
+    return line.has_bullet or wording.MARKER.match(line.text) is not None
+
+
+def _count_running_on(boxes: Sequence[Box]) -> int:
+    return sum(isinstance(box, Piece) and box.follows is not None for box in boxes)
+
+
+def _reads_across(band: _Columns, alone: bool) -> bool:
+    """Whether a band between blank lines is a table, or a line of fields at either end."""
+    boxes = band.left + band.right
+    if not band.left or not band.right or sum(map(_is_prose, boxes)) > 0.4 * len(boxes):
+        return False
+    if len(_level_with(band.right, band.left)) < 0.8 * len(band.right):
+        return False
+    if not all(isinstance(box, Piece) for box in boxes):
+        return False
+    rows = group_rows(boxes)
+    cells = len(boxes) / len(rows)
+    return (alone and cells > 2) or (len(rows) > 2 and cells > 2.5)
+
+
+def _are_independent(left: list[Box], right: list[Box]) -> bool:
+    """Whether two sides are read one after the other, and not row by row."""
+    if not left or not right:
+        return False
+    flows = [_count_running_on(side) for side in (left, right)]
+    if min(flows) >= 2 and not _are_cells(left, right):
+        return True
+    (_, minor), (flow, major) = sorted(
+        zip(flows, (left, right), strict=True), key=lambda pair: pair[0]
+    )
+    if not all(isinstance(box, Piece) for box in left + right):
+        a, b = around(left), around(right)
+        return min(a.bottom, b.bottom) - max(a.top, b.top) > min(a.height, b.height) / 2
+    level = _level_with(minor, major)
+    if flow >= 2:
+        figures = sum(isinstance(box, Piece) and wording.is_figure(box.text) for box in minor)
+        if around(minor).width < 3 * usual_height(major) or figures > 0.7 * len(minor):
+            return len(level) < 0.7 * len(minor)
+        # Labels and cells stand beside the first line of their text; a sidebar stands anywhere.
+        starts = sum(isinstance(box, Piece) and not box.follows for box in level)
+        return len(minor) > 1 and starts < 0.7 * len(minor) - _count_running_on(minor)
+    if min(len(left), len(right)) < 3 or around(right).left - around(left).right < usual_height(
+        major
+    ):
+        return False
+    if all(_is_list(side) for side in (left, right)):
+        return True
+    return len(level) < 0.4 * min(len(minor), len(major))
+
+
+def _are_cells(left: list[Box], right: list[Box]) -> bool:
+    """Whether the passages on one side start level with those on the other, time after time."""
+    starts = [_passage_starts(side) for side in (left, right)]
+    level = len(_level_with(*starts))
+    return level >= max(3, 0.9 * max(map(len, starts)), len(left) / 6)
+
+
+def _passage_starts(boxes: list[Box]) -> list[Box]:
+    blank = prose_leading(boxes) + 0.4 * usual_height(boxes)
+    return [box for above, box in pairwise(boxes) if box.top - above.bottom > blank]
+
+
+def _is_list(boxes: list[Box]) -> bool:
+    """Whether most of the lines are sentences or list items in their own right."""
+    lines = [box for box in boxes if isinstance(box, Piece)]
+    items = sum(_is_item(line) or is_wordy(line) or line.follows is not None for line in lines)
+    return items >= 0.6 * len(lines)
+
+
+def _level_with(boxes: list[Box], others: list[Box]) -> list[Box]:
+    """For each box that has one, the other box that is on its line. Both are sorted by y."""
+    if not boxes or not others:
+        return []
+    ys = np.array([other.y for other in others])
+    nearest = np.searchsorted((ys[1:] + ys[:-1]) / 2, [box.y for box in boxes])
+    pairs = zip(boxes, (others[index] for index in nearest), strict=True)
+    return [other for box, other in pairs if abs(box.y - other.y) < 0.3 * other.height]

@@ -1,0 +1,91 @@
+"""Headings: short passages set off by size, weight, capitals or a section number."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.layout import wording
+from ppocr6.layout.frame import Piece
+from ppocr6.layout.paragraphs import Passage, Row
+
+LARGER = 1.25  # than the body's type
+BOLDER = 1.25  # than the body's strokes
+
+
+def mark_headings(passages: Sequence[Passage], pixels: Pixels) -> None:
+    """Change the kind and level of those that are headings. Passages are in reading order."""
+    rows = [row for passage in passages for row in passage.rows]
+    if len(passages) < 2:
+        return
+    prose = [row for row in rows if row.pieces[0].is_prose]
+    body = sorted(prose if len(prose) > 3 else rows, key=lambda row: row.size)
+    size = body[len(body) // 2].size
+    sample = body[len(body) // 2 :][:3]
+    stroke = median(_stroke_width(row.pieces[0], pixels) for row in sample)
+    pitch = median(map(_letter_width, body))
+
+    headings: list[tuple[float, int, Passage]] = []
+    for passage in passages[:-1]:
+        if not _may_be_heading(passage):
+            continue
+        first = passage.rows[0]
+        # A box's height varies with the letters in it, so their width must bear it out.
+        scale = median(row.size for row in passage.rows) / size
+        scale = min(scale, 1.15 * _letter_width(first) / pitch)
+        section = wording.SECTION.match(first.text)
+        depth = section["number"].count(".") if section and section["number"] else 0
+        is_item = passage.kind == "list_item"
+        if is_item and not section:
+            continue
+        if (
+            scale > LARGER
+            or (section and not is_item and len(prose) > 3)
+            or (len(prose) > 3 and first.text.isupper() and len(first.text) > 5)
+            or (scale > 0.8 and _stroke_width(first.pieces[0], pixels) > BOLDER * stroke > 0)
+        ):
+            headings.append((max(scale, LARGER), depth, passage))
+
+    rank, smallest = 0, float("inf")
+    for scale, depth, passage in sorted(headings, key=lambda heading: -heading[0]):
+        if scale < smallest / 1.15:
+            rank, smallest = rank + 1, scale
+        passage.kind, passage.level = "heading", min(max(rank, 1 + (scale <= LARGER)) + depth, 6)
+
+
+def _may_be_heading(passage: Passage) -> bool:
+    text = " ".join(row.text for row in passage.rows)
+    return (
+        passage.kind in ("paragraph", "list_item")
+        and len(passage.rows) <= 3
+        and 1 <= wording.count_words(text) <= 20
+        and len(text) > 1
+        and not text[0].islower()
+        and not text.endswith(tuple(",;，；。" if text.isupper() else ".,;，；。"))
+        and not wording.is_figure(text)
+        and not wording.CODE.search(text)
+    )
+
+
+def _letter_width(row: Row) -> float:
+    """The mean, where a character beyond the alphabets counts as two letters."""
+    letters = sum(1 + (character > "\u2e7f") for character in row.text)
+    return max(sum(piece.width for piece in row.pieces), 1) / max(letters, 1)
+
+
+def _stroke_width(piece: Piece, pixels: Pixels) -> float:
+    """In pixels: twice the ink's area over the length of its outline. 0 if there is no ink."""
+    corners = np.array(piece.line.quad)
+    left, top = np.maximum(corners.min(axis=0), 0).astype(int)
+    right, bottom = np.maximum(corners.max(axis=0), 0).astype(int)
+    crop = pixels[top:bottom, left:right]
+    if min(crop.shape[:2]) < 4:
+        return 0.0
+    grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+    area = min(np.count_nonzero(light), light.size - np.count_nonzero(light))
+    outline = np.count_nonzero(light[1:] != light[:-1])
+    outline += np.count_nonzero(light[:, 1:] != light[:, :-1])
+    return float(2 * area / max(outline, 1))

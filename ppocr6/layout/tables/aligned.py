@@ -1,0 +1,173 @@
+"""The rows and columns of a table, from how its text lines up."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from ppocr6.layout import wording
+from ppocr6.layout.boxes import Box, around, group_rows, usual_height
+from ppocr6.layout.frame import Piece
+from ppocr6.layout.rules import Rules
+from ppocr6.layout.tables.spans import join_wrapped_rows, widen_headers
+from ppocr6.layout.tables.table import Entry, Table
+
+
+def count_fields(row: Sequence[Piece]) -> int:
+    """How many parts of a row wide gaps set apart."""
+    if len(row) == 1 and row[0].is_prose:
+        return 1
+    return len(_phrases(row, usual_height(row)))
+
+
+def is_overflow(row: Sequence[Piece], table: Box) -> bool:
+    """Whether a row may be only the end of a cell in the row above."""
+    return row[0].text[:1].islower() and around(row).width < 0.6 * table.width
+
+
+def read_aligned(pieces: Sequence[Piece], rules: Rules) -> Table | None:
+    """None unless there are two rows and two columns."""
+    size = usual_height(pieces)
+    printed = group_rows(pieces)
+    channels = _find_channels([_phrases(row, size / 2) for row in printed], size)
+    if not channels or len(printed) < 2:
+        return None
+    lines = [_place_row(row, channels, size) for row in printed]
+    box = around(pieces)
+    xs = [box.left, *((start + end) / 2 for start, end in channels), box.right]
+    rows = join_wrapped_rows(lines, rules, xs, size)
+    if len(rows) < 2:
+        return None
+    for index, row in enumerate(rows):
+        for entry in row:
+            entry.rows = range(index, index + 1)
+    confidence = _confidence(rows, len(xs) - 1, size)
+    extents = [around([piece for entry in row for piece in entry.pieces]) for row in rows]
+    ys = sorted([box.top, *((a.bottom + b.top) / 2 for a, b in pairwise(extents)), box.bottom])
+    widen_headers(rows, rules, xs, ys, size)
+    return Table.of(xs, ys, [entry for row in rows for entry in row], confidence)
+
+
+def _widest_space(piece: Piece) -> float:
+    """Spaces are wide in a typewriter's font. Figures seldom have any, and stand closer."""
+    return piece.height * (0.6 if wording.is_figure(piece.text) else 0.95)
+
+
+def _phrases(row: Sequence[Piece], least: float) -> list[tuple[float, float]]:
+    """The left and right of each run of words. Gaps that part them are at least `least` wide."""
+    phrases: list[tuple[float, float]] = []
+    for piece in row:
+        space = max(least, _widest_space(piece)) if len(piece.extents) > 1 else least
+        for index, (left, right) in enumerate(piece.extents):
+            if phrases and left - phrases[-1][1] < (space if index else least):
+                phrases[-1] = phrases[-1][0], max(right, phrases[-1][1])
+            else:
+                phrases.append((left, right))
+    return phrases
+
+
+def _find_channels(
+    rows: Sequence[list[tuple[float, float]]], size: float
+) -> list[tuple[float, float]]:
+    """The left and right of the white space between each column and the next."""
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return []
+    phrases = np.array([phrase for row in split for phrase in row])
+    order = np.argsort(phrases.ravel(), kind="stable")
+    xs = phrases.ravel()[order].tolist()
+    depths = np.cumsum(np.where(order % 2, -1, 1)).tolist()  # rows with text from each x on
+    channels = [(xs[first], xs[last + 1]) for first, last in _valleys(depths)]
+
+    # A heading set left of its figures, or an indent, makes two columns that no row uses both of.
+    middles = [(start + end) / 2 for start, end in channels]
+    used: list[set[int]] = [set() for _ in range(len(channels) + 1)]
+    for index, row in enumerate(split):
+        for left, right in row:
+            used[bisect(middles, (left + right) / 2)].add(index)
+    kept, before = [], used[0]
+    for (start, end), after in zip(channels, used[1:], strict=True):
+        is_stray = min(len(before), len(after)) == 1 < len(split) / 3 and end - start < size
+        is_offset = before.isdisjoint(after) and min(len(before), len(after)) <= 1
+        if is_stray or (is_offset and (kept or after != {0})):  # the stub may have no heading
+            before = before | after
+        else:
+            kept.append((start, end))
+            before = after
+    return kept
+
+
+def _valleys(depths: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The first and last index of each low point that is at most half as high as both sides."""
+    peak, low, first, last = 0, None, 0, 0
+    for index, depth in enumerate(depths):
+        if low is None:
+            peak = max(peak, depth)
+            if 2 * depth <= peak - (depth > 0):
+                low, first, last = depth, index, index
+        elif depth < low:
+            low, first, last = depth, index, index
+        elif depth == low:
+            last = index
+        elif depth > 2 * low:
+            yield first, last
+            peak, low = depth, None
+
+
+def _place_row(
+    row: Sequence[Piece], channels: Sequence[tuple[float, float]], size: float
+) -> list[Entry]:
+    """The cells of one printed row. A line across a channel is cut there, or else spans it."""
+    middles = [(start + end) / 2 for start, end in channels]
+    entries: list[Entry] = []
+    for whole in row:
+        for piece in whole.cut(_cuts(whole, channels, size)):
+            left, right = piece.extents[0][0], piece.extents[-1][1]
+            # A cell may reach into the white space beside it, but not through it.
+            first = bisect(channels, left + 0.3 * size, key=lambda channel: channel[0])
+            last = bisect(channels, right - 0.3 * size, key=lambda channel: channel[1])
+            if first >= last:
+                first = last = first if first == last else bisect(middles, piece.x)
+            if entries and first < entries[-1].columns.stop:
+                columns = entries[-1].columns
+                entries[-1].columns = range(columns.start, max(columns.stop, last + 1))
+                entries[-1].pieces.append(piece)
+            else:
+                entries.append(Entry(range(0), range(first, last + 1), [piece]))
+    return entries
+
+
+def _cuts(piece: Piece, channels: Sequence[tuple[float, float]], size: float) -> list[float]:
+    """Where a line has a gap in a channel that is wider than a space, or about as wide as it."""
+    first = bisect(channels, piece.left, key=lambda channel: channel[1])
+    last = bisect(channels, piece.right, key=lambda channel: channel[0])
+    cuts = []
+    for start, end in channels[first:last]:
+        gaps = [(b - a, (a + b) / 2) for a, b in piece.gaps(0) if a <= end and b >= start]
+        if gaps and max(gaps)[0] > min(_widest_space(piece), max(0.7 * (end - start), 0.3 * size)):
+            cuts.append(max(gaps)[1])
+    return sorted(cuts)
+
+
+def _confidence(rows: Sequence[list[Entry]], columns: int, size: float) -> float:
+    """The share of cells that line up with their column, less something for a sparse grid."""
+    cells: list[list[Box]] = [[] for _ in range(columns)]
+    for row in rows[1:] if len(rows) > 2 else rows:  # headings are often set otherwise
+        for entry in row:
+            if len(entry.columns) == 1:
+                cells[entry.columns.start].append(around(entry.pieces))
+    aligned = 0
+    for column in filter(None, cells):
+        edges = [[b.left for b in column], [b.x for b in column], [b.right for b in column]]
+        usual = [median(edge) for edge in edges]
+        aligned += sum(
+            any(abs(x - u) < size for x, u in zip(box, usual, strict=True))
+            for box in zip(*edges, strict=True)
+        )
+    body = rows[1:] if len(rows) > 2 else rows
+    count = sum(len(row) for row in body)
+    count -= sum(len(row) == 1 and len(row[0].columns) > 1 for row in body) / 2
+    filled = sum(len(entry.columns) for row in rows for entry in row) / (len(rows) * columns)
+    return min(aligned / count, 1) * min(1, 0.5 + 0.65 * filled)

@@ -1,0 +1,134 @@
+"""Tables between horizontal rules of one length, as journals and reports set them."""
+
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise
+from typing import Literal
+
+from ppocr6.layout import wording
+from ppocr6.layout.boxes import Box, around, group_rows, usual_height
+from ppocr6.layout.frame import Piece
+from ppocr6.layout.rules import Rules
+from ppocr6.layout.tables.aligned import count_fields, is_overflow, read_aligned
+from ppocr6.layout.tables.table import Table
+
+
+def take_framed(pieces: list[Piece], rules: Rules) -> tuple[list[Table], list[Piece]]:
+    """The framed tables, and the lines outside them."""
+    if not pieces:
+        return [], []
+    size = usual_height(pieces)
+    pieces = sorted(pieces, key=lambda piece: piece.y)
+    ys = [piece.y for piece in pieces]
+    taken: set[Piece] = set()
+
+    def between(top: float, bottom: float, sides: Box) -> list[Piece]:
+        return [
+            piece
+            for piece in pieces[bisect(ys, top) : bisect(ys, bottom)]
+            if piece.right > sides.left + size / 2
+            and piece.left < sides.right - size / 2
+            and piece not in taken
+        ]
+
+    tables = []
+    for stack in _stacks(rules.horizontal, size):
+        sides = around(stack)
+        # The first and last rule may be missing, or cropped off.
+        edges = [-float("inf"), *(rule.y for rule in stack), float("inf")]
+        bands = [between(top, bottom, sides) for top, bottom in pairwise(edges)]
+        above, below = group_rows(bands[0][-60:])[::-1], group_rows(bands[-1])
+        bands[0] = _adjoining(above[:1] if len(stack) < 4 else above, edges[1], sides, size)
+        bands[-1] = _adjoining(below, edges[-2], sides, size)
+        for content in _runs(bands, edges, sides, size):
+            table = read_aligned(content, rules.within(around(content), size))
+            if table and table.confidence > 0.5 and _has_enough_rules(table, stack, size):
+                tables.append(table)
+                taken.update(content)
+    return tables, [piece for piece in pieces if piece not in taken]
+
+
+def _stacks(rules: Sequence[Box], size: float) -> list[list[Box]]:
+    """Rules that start and end together, from top to bottom; the longest first."""
+    stacks: list[list[Box]] = []
+    for rule in rules:
+        if rule.width < 6 * size:
+            continue
+        slack = size + 0.02 * rule.width
+        for stack in stacks:
+            if max(abs(rule.left - stack[0].left), abs(rule.right - stack[0].right)) < slack:
+                stack.append(rule)
+                break
+        else:
+            stacks.append([rule])
+    return sorted((stack for stack in stacks if len(stack) > 1), key=lambda s: -s[0].width)
+
+
+def _adjoining(rows: Iterable[list[Piece]], y: float, sides: Box, size: float) -> list[Piece]:
+    """The rows of cells that lead away from the rule at y, with any labels between them."""
+    found: list[Piece] = []
+    labels: list[list[Piece]] = []
+    for row in rows:
+        kind, step = _classify(row, sides, size), row[0].y - y
+        if kind == "other" or abs(step) > 2.6 * size or all(piece.is_prose for piece in row):
+            break
+        labels.append(row)
+        if kind == "cells" or (found and len(labels) == 1 and step > 0 and is_overflow(row, sides)):
+            found += chain(*labels)
+            labels = []
+        elif len(labels) > 1 or step < 0:
+            break
+        y = row[0].y
+    return found
+
+
+def _runs(
+    bands: Sequence[list[Piece]], edges: Sequence[float], sides: Box, size: float
+) -> Iterator[list[Piece]]:
+    """The lines of each run of bands that may be one table."""
+    kinds = [_classify(band, sides, size) for band in bands]
+    for index, (band, (top, bottom)) in enumerate(zip(bands, pairwise(edges), strict=True)):
+        if 0 < index < len(bands) - 1:
+            ys = [top, *(piece.y for piece in band), bottom]
+            if max(b - a for a, b in pairwise(ys)) > (4 if kinds[index] == "cells" else 2) * size:
+                kinds[index] = "other"
+    for is_other, group in groupby(range(len(bands)), key=lambda index: kinds[index] == "other"):
+        run = [index for index in group if bands[index] and not is_other]
+        while run and kinds[run[-1]] == "label":
+            run.pop()
+        # A label above the first cells heads some columns, unless it starts at the margin.
+        while (
+            run and kinds[run[0]] == "label" and around(bands[run[0]]).left < sides.left + 2 * size
+        ):
+            run.pop(0)
+        if run:
+            yield [piece for index in run for piece in bands[index]]
+
+
+def _classify(band: list[Piece], sides: Box, size: float) -> Literal["cells", "label", "other"]:
+    if not band:
+        return "label"
+    box = around(band)
+    if box.left < sides.left - size or box.right > sides.right + size:
+        return "other"
+    rows = group_rows(band)
+    if _is_running_text(rows) or any(wording.CAPTION.match(row[0].text) for row in rows):
+        return "other"
+    if sum(count_fields(row) > 1 for row in rows) >= 0.3 * len(rows):
+        return "cells"
+    return "label" if len(rows) <= 2 else "other"
+
+
+def _is_running_text(rows: Sequence[list[Piece]]) -> bool:
+    """The text of a cell starts level with that of its neighbours; a paragraph starts anywhere."""
+    if sum(piece.is_prose for row in rows for piece in row) < 10:
+        return False
+    starts = [row for row in rows if any(p.is_prose and not p.follows for p in row)]
+    level = sum(len(row) > 1 and not any(piece.follows for piece in row) for row in starts)
+    return level < max(0.7 * len(starts), len(rows) / 8)
+
+
+def _has_enough_rules(table: Table, stack: Sequence[Box], size: float) -> bool:
+    """Rules at the top and bottom may frame a form or a page. A ruled-off header shows a table."""
+    lowest = min(table.ys[min(4, len(table.ys) - 2)] + size, table.bottom - size / 2)
+    return sum(table.shape) > 4 and any(table.top + size / 2 < rule.y < lowest for rule in stack)

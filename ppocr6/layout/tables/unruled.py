@@ -1,0 +1,73 @@
+"""Tables that only white space shapes. Two columns are usually a form, and stay rows."""
+
+from collections.abc import Iterator, Sequence
+
+from ppocr6.layout import wording
+from ppocr6.layout.boxes import around
+from ppocr6.layout.frame import Piece
+from ppocr6.layout.rules import Rules
+from ppocr6.layout.tables.aligned import count_fields, is_overflow, read_aligned
+from ppocr6.layout.tables.table import Table
+
+
+def split_unruled(
+    rows: Sequence[list[Piece]], rules: Rules
+) -> Iterator[Table | Sequence[list[Piece]]]:
+    """A column's tables and the runs of rows between them, from top to bottom."""
+    done = 0
+    for start, stop in _runs(rows):
+        pieces = [piece for row in rows[start:stop] for piece in row]
+        table = read_aligned(pieces, rules.within(around(pieces), pieces[0].height))
+        if table and _is_convincing(table):
+            yield rows[done:start]
+            yield table
+            done = stop
+    yield rows[done:]
+
+
+def _runs(rows: Sequence[list[Piece]]) -> Iterator[tuple[int, int]]:
+    """Stretches of rows with several fields each, and perhaps short labels between them."""
+    run: list[int] = []
+    for index, row in enumerate(rows):
+        is_split = count_fields(row) > 1 and not wording.CAPTION.match(row[0].text)
+        if run:
+            last = around(rows[run[-1]])
+            is_far = row[0].y - rows[index - 1][0].y > 3.2 * min(last.height, row[0].height)
+            is_wide = not is_split and around(row).width > 0.7 * last.width
+            if is_far or is_wide or index - run[-1] > 4:
+                if len(run) > 2:
+                    yield run[0], run[-1] + 1
+                run = []
+        is_next = bool(run) and run[-1] == index - 1
+        if is_split or (is_next and is_overflow(row, around(rows[run[0]] + rows[run[-1]]))):
+            run.append(index)
+    if len(run) > 2:
+        yield run[0], run[-1] + 1
+
+
+def _is_convincing(table: Table) -> bool:
+    rows, columns = table.shape
+    if rows < 3 or table.confidence < 0.75:
+        return False
+    texts: list[list[str]] = [[] for _ in range(columns)]
+    for entry in table.entries:
+        if any(map(str.isalnum, entry.text)) and not wording.MARKER.fullmatch(entry.text):
+            texts[entry.columns.start].append(entry.text)
+    full = [column for column in texts if len(column) >= max(3, rows / 2)]
+    if 2 * sum(text.endswith((":", "：")) for column in full for text in column) >= rows:
+        return False  # the labels of a form
+    if len(full) != 2:
+        return len(full) > 2 and not _has_spaced_letters(table)
+    heading, *values = full[1]
+    is_headed = sum(entry.rows.start == 0 for entry in table.entries) > 1
+    is_headed &= wording.count_words(heading) > 0 and not wording.is_figure(heading)
+    return is_headed and sum(map(wording.is_figure, values)) >= max(3, 0.7 * len(values))
+
+
+def _has_spaced_letters(table: Table) -> bool:
+    """Whether a row of the body is only single letters, as in spaced type or an exercise."""
+    rows: dict[int, list[str]] = {}
+    for entry in table.entries:
+        rows.setdefault(entry.rows.start, []).append(entry.text)
+    body = (texts for row, texts in rows.items() if row and len(texts) > 2)
+    return any(all(len(text) == 1 and text.isalpha() for text in texts) for texts in body)

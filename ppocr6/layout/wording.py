@@ -1,0 +1,77 @@
+"""What a line's characters say of its role."""
+
+import re
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = re.compile(rf"[{_CJK}]{{2}}|[\u0e00-\u0eff]{{4}}")  # about a word's worth
+_WORD = re.compile(r"\S*[^\W\d_]\S*")
+_LETTER = re.compile(r"[^\W\d_]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_NUMERALS = "一二三四五六七八九十百"
+_BULLETS = "•◦▪▫■□●○◆◇▶►➢➤✓✔‣⁃·∙\uf0a7\uf0b7"
+
+MARKER = re.compile(
+    rf"""[{_BULLETS}①-⑳]
+    | [-–—*](?=\s|$)
+    | (?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)](?=\s|$|[{_CJK}])
+    | [(（]\s?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}}|[{_NUMERALS}]+)\s?[)）]
+    | \d{{1,2}}[、．）](?!\d)
+    | \[\d{{1,3}}\](?=\s|$)""",
+    re.VERBOSE,
+)
+"""What a list item starts with."""
+
+SECTION = re.compile(
+    rf"""(?P<number>\d{{1,2}}(?:\.\d{{1,2}})*)\.?\s*(?=[A-ZÀ-ÞА-Я{_CJK}])
+    | [IVX]{{1,4}}\.\s
+    | [{_NUMERALS}]+、
+    | 第[\d{_NUMERALS}]+[章节節篇部]
+    | (?i:chapter|chapitre|kapitel|capítulo|capitolo|part|section|appendix)\s+[\dA-Z]+\b""",
+    re.VERBOSE,
+)
+"""What a numbered heading starts with."""
+
+CAPTION = re.compile(
+    r"""(?i:fig(?:ure|ura)?|tab(?:le|leau|elle|ella|la)?|abb(?:ildung)?|chart|exhibit|plate|scheme
+        |рис(?:унок)?|таблица|图表?|圖|図|表|그림|표)
+    \.?\s*(?:[A-Z]?\d+(?:\s?[-.–]\s?\d+)*|[IVX]+\b)
+    (?!\d|[-.–]\d|\s+[a-z]|[,)，。]|所示)  # "Table 2 shows" starts a sentence""",
+    re.VERBOSE,
+)
+
+PAGE_NUMBER = re.compile(
+    r"""[-–—(\[·|\s]*
+    (?:(?i:page|seite|página|pagina|p\.|第)\s*)?
+    (?:\d{1,5}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))
+    (?:\s*(?:/|of|sur|von|de)\s*\d{1,4})?
+    [-–—)\]·|页頁\s]*""",
+    re.VERBOSE,
+)
+
+CODE = re.compile(
+    r"""[{};]$ | ^[})\]] | \w\(.*\):?$ | \s(?:[-+*/=!<>:]?=|=>|->|&&|\|\|)\s | \w\[.*\]
+    | ^(?:def|class|import|return|elif|\#include|const|let|var|fn|func)\s | ^(?://|\$\s|>>>)""",
+    re.VERBOSE,
+)
+
+LEADER = re.compile(r"(?:[.·_]\s?){5,}|…{3,}")
+"""The dots that lead from an entry to its page number, or the blank of a form."""
+
+
+def count_words(text: str) -> int:
+    """Words that have letters, so that a row of figures has none."""
+    return max(len(_WORD.findall(text)), len(_UNSPACED.findall(text)))
+
+
+def is_figure(text: str) -> bool:
+    """Whether it is a number, perhaps with a unit, a range or a sign."""
+    return sum(map(str.isdigit, text)) > len(_LETTER.findall(text))
+
+
+def is_right_to_left(text: str) -> bool:
+    backwards = len(_RIGHT_TO_LEFT.findall(text))
+    return backwards > 0 and 2 * backwards > len(_LETTER.findall(text))
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’»)）」』 ").endswith(tuple(".!?:;。！？：；؟।"))
