@@ -125,7 +125,7 @@ def _scale_to_bytes(array: NDArray[Any]) -> Pixels:
     if high > low:  # a few hot or dead pixels must not use up the range
         black, white = max(black, 2 * low - high), min(white, 2 * high - low)
     if white == black:
-        return np.full(array.shape, 255, np.uint8)
+        return np.full(array.shape, 255 if white > 0 else 0, np.uint8)
     pixels = np.empty(array.shape, np.uint8)
     for rows in _bands(*array.shape[:2]):
         band = array[rows].astype(np.float64).clip(black, white)

@@ -28,9 +28,12 @@ class File:
     size: int
 
     def open(self) -> BinaryIO:
-        if isinstance(self.content, Path):
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        try:
             return self.content.open("rb")
-        return io.BytesIO(self.content)
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}") from error
 
     def tail(self, count: int) -> bytes:
         with self.open() as stream:
@@ -91,10 +94,11 @@ def _open_path(path: Path, limits: Limits, cleanup: ExitStack) -> File:
         raise InputError("it is a folder, not a file")
     with path.open("rb") as stream:
         status = os.fstat(stream.fileno())
-        if not stat.S_ISREG(status.st_mode):  # a named pipe or a device
+        lasting = path.resolve()  # /dev/stdin may lead to a file that has no name any more
+        if not stat.S_ISREG(status.st_mode) or not lasting.is_file():
             return _drain(stream, limits, cleanup)
         _check_size(status.st_size, limits)
-        return File(identify(stream.read(HEAD_BYTES)), path.absolute(), status.st_size)
+        return File(identify(stream.read(HEAD_BYTES)), lasting, status.st_size)
 
 
 def _drain(stream: BinaryIO, limits: Limits, cleanup: ExitStack) -> File:

@@ -32,13 +32,7 @@ _pillow_limit_lock = threading.Lock()
 def image_sheets(file: File, options: ReadOptions, limits: Limits) -> Iterator[Sheet]:
     with file.open() as stream:
         with _decoding(file.kind):
-            frames = _tiff_frames(file, stream, options, limits) if file.kind == "TIFF" else None
-            stream.seek(0)
-            image = _decoder(file.kind)(stream)
-            check_pixels(*image.size, limits.max_pixels)
-            if file.kind == "JPEG":
-                _check_jpeg_ends(file, stream)
-            frames = frames or _frames(image, file.kind)
+            image, frames = _open(file, stream, options, limits)
         warnings: tuple[str, ...] = ()
         if file.kind in _ANIMATIONS and len(frames) > 1 and options.pages is None:
             warnings = (f"only the first of {len(frames)} frames was read; --pages picks others",)
@@ -50,7 +44,9 @@ def image_sheets(file: File, options: ReadOptions, limits: Limits) -> Iterator[S
                     image.seek(frames[number - 1])
                 if file.kind == "TIFF":
                     tiff.check_whole(image, file.size)
-                pixels, dpi = _as_shown(image, limits, strict=True)
+                if ImageFile.LOAD_TRUNCATED_IMAGES:
+                    _undo_padding(image, file)
+                pixels, dpi = _as_shown(image, limits)
             if number == numbers[-1]:
                 del image  # frees Pillow's copy while the page is read
             if file.kind == "JPEG" and _ends_in_grey(pixels):
@@ -65,7 +61,7 @@ def pil_sheet(image: Image.Image, options: ReadOptions, limits: Limits) -> Sheet
     if not image.width or not image.height:
         raise InputError(f"the image is empty: it has {image.width} x {image.height} pixels")
     with _decoding(image.format or "image"):
-        pixels, dpi = _as_shown(image, limits, strict=False)
+        pixels, dpi = _as_shown(image, limits)
     return whole_sheet(pixels, 1, options.dpi or dpi)
 
 
@@ -75,6 +71,24 @@ def whole_sheet(
     height, width = pixels.shape[:2]
     page = Page(number=number, width=width, height=height, dpi=dpi, warnings=warnings)
     return Sheet.scanned(page, pixels)
+
+
+def _open(
+    file: File, stream: BinaryIO, options: ReadOptions, limits: Limits
+) -> tuple[Image.Image, Sequence[int]]:
+    """The image, not decoded yet, and Pillow's frame index for each of its pages."""
+    if file.kind == "TIFF":
+        # No further than the last page asked for, so the whole pages of a cut file can be read.
+        enough = options.last_page if options.pages is not None else limits.max_pages + 1
+        frames = list(islice(tiff.page_frames(stream, file.size), int(min(enough, file.size))))
+        stream.seek(0)
+        return _decoder(file.kind)(stream), frames
+    image = _decoder(file.kind)(stream)
+    check_pixels(image.width, image.height, limits.max_pixels)
+    if file.kind == "JPEG":
+        _check_jpeg_ends(file, stream)
+    # The further pictures in a JPEG or a PSD are previews, depth maps and layers.
+    return image, range(getattr(image, "n_frames", 1) if file.kind in _ANIMATIONS + _ALBUMS else 1)
 
 
 def _decoder(kind: str) -> Any:
@@ -87,18 +101,6 @@ def _decoder(kind: str) -> Any:
     except ImportError as error:
         raise InputError('HEIC needs the heic extra: pip install ".[heic]"') from error
     return HeifImageFile
-
-
-def _tiff_frames(file: File, stream: BinaryIO, options: ReadOptions, limits: Limits) -> list[int]:
-    """No further than the last page asked for, so the whole pages of a cut file can be read."""
-    enough = options.last_page if options.pages is not None else limits.max_pages + 1
-    frames = tiff.page_frames(stream, file.size)
-    return list(islice(frames, int(min(enough, file.size))))
-
-
-def _frames(image: Image.Image, kind: str) -> Sequence[int]:
-    """The further pictures in a JPEG or a PSD are previews, depth maps and layers."""
-    return range(getattr(image, "n_frames", 1) if kind in _ANIMATIONS + _ALBUMS else 1)
 
 
 @contextmanager
@@ -118,13 +120,11 @@ def _decoding(kind: str, number: int | None = None) -> Iterator[None]:
         raise InputError(f"{what} is damaged or of an unsupported kind ({detail})") from error
 
 
-def _as_shown(image: Image.Image, limits: Limits, *, strict: bool) -> tuple[Pixels, float | None]:
+def _as_shown(image: Image.Image, limits: Limits) -> tuple[Pixels, float | None]:
     """Upright with square pixels, and their dpi if the file states a believable one."""
     check_pixels(*image.size, limits.max_pixels)
     tags = getattr(image, "tag_v2", {})
     turned_by_pillow = tags.get(ExifTags.Base.Orientation, 1)  # as it loads a TIFF
-    if strict and ImageFile.LOAD_TRUNCATED_IMAGES and isinstance(image, ImageFile.ImageFile):
-        image.fp = _NoEarlyEnd(image.fp)  # type: ignore[assignment]
     with _pillow_limit_lifted(image):
         image.load()
     pixels = colours.from_image(image)
@@ -133,7 +133,7 @@ def _as_shown(image: Image.Image, limits: Limits, *, strict: bool) -> tuple[Pixe
 
     orientation = _orientation(image)
     if orientation >= 5:
-        pixels = cv2.transpose(pixels)
+        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
     if orientation in _FLIPS:
         cv2.flip(pixels, _FLIPS[orientation], dst=pixels)
 
@@ -145,13 +145,13 @@ def _as_shown(image: Image.Image, limits: Limits, *, strict: bool) -> tuple[Pixe
         width = round(pixels.shape[1] * finer / across)
         height = round(pixels.shape[0] * finer / down)
         check_pixels(width, height, limits.max_pixels)
-        pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
+        pixels = np.asarray(cv2.resize(pixels, (width, height)), np.uint8)
     return pixels, round(finer, 1) if is_dpi and 30 <= finer <= 20_000 else None
 
 
 def _orientation(image: Image.Image) -> int:
     try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except Exception:  # viewers, too, show a picture whose metadata is broken
         return 1
     return int(orientation) if orientation in range(1, 9) else 1
@@ -192,8 +192,16 @@ def _pillow_limit_lifted(image: Image.Image) -> Iterator[None]:
     yield
 
 
+def _undo_padding(image: Any, file: File) -> None:
+    """The host program has told Pillow to pad cut images, but we still refuse them."""
+    if file.kind != "JPEG 2000":
+        image.fp = _NoEarlyEnd(image.fp)
+    elif b"\xff\xd9" not in file.tail(1 << 20):  # its decoder reads to the end of any file
+        raise EOFError
+
+
 class _NoEarlyEnd:
-    """A file that raises at its end, where a host program has told Pillow to pad cut images."""
+    """A file that raises when it is read at its end."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream

@@ -1,12 +1,18 @@
 """The parts of a page that may hold text once its text layer is painted out."""
 
+from typing import Any, TypeAlias
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ppocr6.arrays import Pixels
 from ppocr6.sources.sheet import Picture
 
+_Plane: TypeAlias = NDArray[Any]  # [height, width] bytes, which OpenCV's stubs do not promise
+
 _CONTRAST = 12  # grey levels across an edge; faded ink has about 25
+_SMALLEST_MARK = 6  # pixels each way; less is a dot, a dash or the end of a bar
 _CELL = 8  # pixels; regions are gathered on a grid of these
 _MOST_PICTURES = 4  # each costs a run of the detector
 
@@ -15,7 +21,7 @@ def find_pictures(pixels: Pixels, dpi: float) -> tuple[Picture, ...]:
     """Everything but plain fills, rules and frames. `pixels` is RGB."""
     square = np.ones((3, 3), np.uint8)
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    edges = cv2.threshold(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square), _CONTRAST, 255, 0)[1]
+    edges = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square) > _CONTRAST).view(np.uint8)
     left, top, width, height = cv2.boundingRect(edges)
     if not width:
         return ()
@@ -41,19 +47,25 @@ def find_pictures(pixels: Pixels, dpi: float) -> tuple[Picture, ...]:
     )
 
 
-def _without_rules(edges: Pixels, grey: Pixels, length: int) -> Pixels:
+def _without_rules(edges: _Plane, grey: _Plane, length: int) -> _Plane:
     """The edges that are not part of a level or plumb line of `length` pixels."""
     straight = np.zeros_like(edges)
     for shape in ((1, length), (length, 1)):
         kernel = np.ones(shape, np.uint8)
         # Dense print is one solid run of edges too, but only a rule keeps its shade all along.
         change = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, kernel)
-        straight |= cv2.dilate(cv2.erode(edges, kernel) & cv2.inRange(change, 0, _CONTRAST), kernel)
-    marks = edges & ~cv2.dilate(straight, np.ones((5, 5), np.uint8))
-    return cv2.erode(marks, np.ones((4, 4), np.uint8))  # drops the ends of bars, and specks
+        middles = cv2.bitwise_and(cv2.erode(edges, kernel), (change <= _CONTRAST).view(np.uint8))
+        straight = cv2.bitwise_or(straight, cv2.dilate(middles, kernel))
+    marks = cv2.subtract(edges, cv2.dilate(straight, np.ones((5, 5), np.uint8)))
+    if not marks.any():
+        return marks
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
+    is_mark = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].min(axis=1) >= _SMALLEST_MARK
+    is_mark[0] = False
+    return is_mark.astype(np.uint8)[labels]
 
 
-def _coarse(mask: Pixels) -> Pixels:
+def _coarse(mask: _Plane) -> _Plane:
     """Which cells have any pixel set."""
     return cv2.dilate(mask, np.ones((_CELL, _CELL), np.uint8), anchor=(0, 0))[::_CELL, ::_CELL]
 

@@ -133,8 +133,8 @@ def _draw(page: pdfium.PdfPage, number: int, options: ReadOptions, limits: Limit
     if dpi > highest:
         warnings.append(f"the page is very large, so it was drawn at {highest:.3g} dpi")
         dpi = highest
-    if pdf_page.has_cut_jpeg(contents):
-        warnings.append("an image on the page is truncated, so text may be missing")
+    if contents.lacks_font:
+        warnings.append("a font is neither in the PDF nor installed, so text may be missing")
     if page.pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
         warnings.append("this is an XFA form, and only its stand-in page can be read")
 
@@ -142,6 +142,9 @@ def _draw(page: pdfium.PdfPage, number: int, options: ReadOptions, limits: Limit
     transform = pdf_page.pixels_to_page(page, width, height)
     pixels = pdf_page.render(page, width, height, grey=pdf_page.is_grey(page, contents))
     glyphs = read_glyphs(page, transform) if contents.texts and not options.force_ocr else []
+    without_text = pdf_page.render_without_text(page, contents, width, height) if glyphs else None
+    if pdf_page.has_broken_image(contents, pixels if without_text is None else without_text):
+        warnings.append("an image on the page is damaged, so text may be missing")
     return _Drawn(
         Page(
             number=number,
@@ -153,5 +156,5 @@ def _draw(page: pdfium.PdfPage, number: int, options: ReadOptions, limits: Limit
         ),
         pixels,
         glyphs,
-        pdf_page.render_without_text(page, contents, width, height) if glyphs else None,
+        without_text,
     )

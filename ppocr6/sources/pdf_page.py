@@ -43,6 +43,7 @@ class Contents:
     images: list[Embedded] = field(default_factory=list)
     texts: list[Any] = field(default_factory=list)  # handles of the text objects that paint
     has_drawings: bool = False  # paths, shadings or annotations
+    lacks_font: bool = False
 
     @property
     def is_scan(self) -> bool:
@@ -62,6 +63,7 @@ def _collect(objects: Iterator[Any], outer: pdfium.PdfMatrix, contents: Contents
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             if raw.FPDFTextObj_GetTextRenderMode(handle) not in HIDDEN_MODES:
                 contents.texts.append(handle)
+                contents.lacks_font |= _lacks_font(handle)
         elif kind == raw.FPDF_PAGEOBJ_FORM:  # PDFium itself bounds their depth
             count = raw.FPDFFormObj_CountObjects(handle)
             inner = (raw.FPDFFormObj_GetObject(handle, i) for i in range(count))
@@ -75,6 +77,15 @@ def _collect(objects: Iterator[Any], outer: pdfium.PdfMatrix, contents: Contents
                 contents.images.append(Embedded(handle, width.value, height.value, dpi, area))
         else:
             contents.has_drawings = True
+
+
+def _lacks_font(text: Any) -> bool:
+    """Text in a font that is nowhere to be found may have no width, and PDFium then drops it."""
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPageObj_GetBounds(text, left, bottom, right, top)
+    if left.value != right.value or not _matrix(text).a:
+        return False
+    return raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)) == 0
 
 
 def _matrix(handle: Any) -> pdfium.PdfMatrix:
@@ -153,9 +164,15 @@ def is_grey(page: pdfium.PdfPage, contents: Contents) -> bool:
     return True
 
 
-def has_cut_jpeg(contents: Contents) -> bool:
-    """PDFium draws what there is of a JPEG without a word."""
+def has_broken_image(contents: Contents, drawn: Pixels) -> bool:
+    """PDFium draws what it can of one without a word. `drawn` is the page, best without text."""
+    is_blank = bool(contents.images) and drawn.min() == 255
     for image in contents.images:
+        if is_blank:  # only then is it worth decoding them again
+            bitmap = raw.FPDFImageObj_GetBitmap(image.handle)
+            if not bitmap:
+                return True
+            raw.FPDFBitmap_Destroy(bitmap)
         if _last_filter(image) == b"DCTDecode":
             size = raw.FPDFImageObj_GetImageDataDecoded(image.handle, None, 0)
             buffer = ctypes.create_string_buffer(size)

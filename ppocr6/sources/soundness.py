@@ -9,14 +9,16 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from ppocr6.arrays import Pixels
+from ppocr6.document import Line
 from ppocr6.sources.glyphs import UNKNOWN, is_wide
 from ppocr6.sources.sheet import Recognize
 from ppocr6.sources.typeset import Token, quad_of
 
 _SAMPLE_GLYPHS = 16
 _SAMPLES = 3  # a font; all but the first are read only if that one disagrees
-_SURE = 0.7  # below this confidence, a reading says nothing about the layer
 _ALIKE = 0.6
+_SURE, _CERTAIN = 0.7, 0.97  # confidences
+_ONLY_LATIN = set("dfghijlqszDFGJLQSUVW")  # few letters of other scripts look like these
 
 
 def unsound_fonts(
@@ -45,7 +47,7 @@ def _samples(lines: list[list[Token]]) -> dict[int, list[list[Token]]]:
                 run.append(Token.of(glyphs, token.order))
                 if not (room := room - len(glyphs)) or len(glyphs) < len(token.glyphs):
                     break
-            if _variety(run) >= 3 and _is_checkable(run):
+            if _variety(run) >= 3 and all(map(_is_legible, run)):
                 runs[font].append(run)
     return {font: sorted(found, key=_variety)[::-1][:_SAMPLES] for font, found in runs.items()}
 
@@ -54,15 +56,8 @@ def _variety(run: list[Token]) -> int:
     return len({glyph.text for token in run for glyph in token.glyphs})
 
 
-def _is_checkable(run: list[Token]) -> bool:
-    """Other scripts would be misread as Latin with confidence, and a right layer thrown out."""
-    glyphs = [glyph for token in run for glyph in token.glyphs]
-    return all(
-        glyph.is_drawn
-        and not glyph.upright_in_column
-        and (glyph.text < "\u0250" or is_wide(glyph.text[0]) or not glyph.text.isalpha())
-        for glyph in glyphs
-    )
+def _is_legible(token: Token) -> bool:
+    return all(glyph.is_drawn and not glyph.upright_in_column for glyph in token.glyphs)
 
 
 def _contradicted(
@@ -76,13 +71,28 @@ def _contradicted(
             break
         readings = recognize([_crop(run, pixels) for run in runs.values()])
         for (font, run), reading in zip(runs.items(), readings, strict=True):
-            claimed, seen = _plain("".join(token.text for token in run)), _plain(reading.text)
-            if Indel.normalized_similarity(claimed, seen) >= _ALIKE:
-                contradicted.discard(font)
-                del samples[font]
-            elif reading.confidence >= _SURE and len(seen) >= 2:
-                contradicted.add(font)
+            match _agrees("".join(token.text for token in run), reading):
+                case True:
+                    contradicted.discard(font)
+                    del samples[font]
+                case False:
+                    contradicted.add(font)
     return contradicted
+
+
+def _agrees(claim: str, reading: Line) -> bool | None:
+    """None if the reading cannot tell."""
+    claimed, seen = _plain(claim), _plain(reading.text)
+    if Indel.normalized_similarity(claimed, seen) >= _ALIKE:
+        return True
+    if all(character < "\u0250" or not character.isalpha() for character in claimed):
+        return False if reading.confidence >= _SURE and len(seen) >= 2 else None
+    # A reader that lacks the script drops its letters or sees Latin ones, and is sure of it:
+    # МОСКВА reads as MOCKBA. Only a full reading that no such script could give counts.
+    is_latin = len(set(reading.text) & _ONLY_LATIN - set(claim)) >= 3
+    is_chinese = sum(map(is_wide, seen)) > len(seen) / 2
+    is_full = reading.confidence >= _CERTAIN and len(seen) >= 0.8 * len(claimed)
+    return not (is_full and (is_latin or is_chinese))
 
 
 def _plain(text: str) -> str:

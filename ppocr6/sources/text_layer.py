@@ -30,10 +30,9 @@ def layered_sheet(
     glyphs = _visible(glyphs, pixels, backdrop)
     found = find_lines(glyphs, backdrop)
     unsound = unsound_fonts(found, pixels, recognize)
-    lines, refused = [], []
-    for line in found:
-        for is_sound, part in _sound_parts(line, unsound):
-            (lines if is_sound else refused).append(part)
+    parts = [part for line in found for part in _sound_parts(line, unsound)]
+    lines = [tokens for is_sound, tokens in parts if is_sound]
+    refused = [tokens for is_sound, tokens in parts if not is_sound]
     if not lines:
         return Sheet.scanned(page, pixels)
 

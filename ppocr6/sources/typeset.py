@@ -24,6 +24,7 @@ _ACCENTS = {  # as glyphs of their own, and as combining marks
     "`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306",
     "˙": "\u0307", "¨": "\u0308", "˚": "\u030a", "˝": "\u030b", "ˇ": "\u030c", "¸": "\u0327",
 }  # fmt: skip
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(slots=True)
@@ -219,10 +220,14 @@ def _mend(line: list[Token]) -> list[Token]:
 
 
 def _spell(glyphs: list[Glyph]) -> str:
-    """TeX draws an accent as a glyph of its own, before or after its letter."""
     texts = [glyph.text for glyph in glyphs]
+    figure = None  # the last digit, while only raised digits have followed it
     for index, glyph in enumerate(glyphs):
-        if glyph.text in _ACCENTS:
+        if figure and glyph.text.isdecimal() and _is_raised(glyph, figure):
+            texts[index] = glyph.text.translate(_RAISED)  # 750 with footnote 1 is not 7501
+        else:
+            figure = glyph if glyph.text.isdecimal() else None
+        if glyph.text in _ACCENTS:  # TeX draws one on its own, before or after its letter
             middle = (glyph.start + glyph.end) / 2
             for other in (index + 1, index - 1):
                 base = glyphs[other] if 0 <= other < len(glyphs) else glyph
@@ -231,6 +236,10 @@ def _spell(glyphs: list[Glyph]) -> str:
                     texts[index] = ""
                     break
     return unicodedata.normalize("NFC", "".join(texts))
+
+
+def _is_raised(glyph: Glyph, base: Glyph) -> bool:
+    return glyph.size < 0.9 * base.size and base.baseline - glyph.baseline > 0.2 * base.size
 
 
 def _split_wide(token: Token) -> list[Token]:
