@@ -51,6 +51,7 @@ def command(
     if threads:
         torch.set_num_threads(threads)
     cv2.setNumThreads(0)  # the pictures are small, and its threads do not survive a fork
+    logging.basicConfig(format="%(message)s")
     logging.getLogger("ppocr6.training").setLevel(logging.INFO)
     with logging_redirect_tqdm():
         train(chosen, output, device, workers)

@@ -9,6 +9,7 @@ from ppocr6.nets.layers import DilatedReparam, Normed, ResidualSqueezeExcite, co
 from ppocr6.nets.tiers import DETECTORS, DetectorSpec, DetectorTier
 
 LEVELS = 4  # of the pyramid, at strides 4, 8, 16 and 32
+TEXT_PRIOR = 0.05  # a fresh head starts out knowing that most of a page is paper
 
 
 def enlarge(x: Tensor, factor: int, mode: str = "nearest") -> Tensor:
@@ -102,12 +103,13 @@ class RepLKPAN(Neck):
 class MapHead(nn.Module):
     """One branch of the DB head: from features at stride 4 to a map in 0..1 at stride 1."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, prior: float = 0.5) -> None:
         super().__init__()
         quarter = width // 4
         self.narrow = Normed(conv(width, quarter, 3))
         self.up = Normed(nn.ConvTranspose2d(quarter, quarter, 2, 2))
         self.last = nn.ConvTranspose2d(quarter, 1, 2, 2)
+        self.last.bias = nn.Parameter(torch.tensor([prior]).logit())
         for layer in (self.narrow, self.up):
             nn.init.constant_(layer.norm.bias, 1e-4)
 
@@ -126,7 +128,7 @@ class Detector(nn.Module):
             BranchStem(*tier.stem), tier.stem[1], tier.stages, (1, 2, 2, 2), spec.branches
         )
         self.neck = (RepLKPAN if tier.path_aggregation else RepLKFPN)(tier, spec.branches)
-        self.head = MapHead(tier.neck_width)
+        self.head = MapHead(tier.neck_width, TEXT_PRIOR)
 
     def forward(self, x: Tensor) -> Tensor:
         features, _ = self.neck(self.backbone(x))
@@ -141,7 +143,7 @@ class TrainingHeads(nn.Module):
         width = DETECTORS[spec.tier].neck_width
         levels = range(3 if deep_supervision else 0)
         self.threshold = MapHead(width)
-        self.level_probability = nn.ModuleList(MapHead(width) for _ in levels)
+        self.level_probability = nn.ModuleList(MapHead(width, TEXT_PRIOR) for _ in levels)
         self.level_threshold = nn.ModuleList(MapHead(width) for _ in levels)
 
     def auxiliary(self, pyramid: list[Tensor]) -> list[tuple[Tensor, Tensor]]:

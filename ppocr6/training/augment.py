@@ -72,7 +72,8 @@ def crop_page(
     reduced = np.array(small) / (width, height)
     matrix = cv2.getRotationMatrix2D((0, 0), angle, max(1, scale))
     matrix[:, 2] = np.rint(size / 2 - matrix[:, :2] @ (centre * reduced))
-    square = cv2.warpAffine(image, matrix, (size, size), borderValue=(rng.integers(256),) * 3)
+    surround = [rng.uniform(0, 255)] * 3
+    square = cv2.warpAffine(image, matrix, (size, size), borderValue=surround)
 
     frame, kept = shapely.box(0, 0, size, size), []
     for points, ignore in outlines:

@@ -1,6 +1,7 @@
 """Which characters a recogniser gets, and how its classifier follows when they change."""
 
 import logging
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,11 +19,16 @@ log = logging.getLogger(__name__)
 
 def read_dictionary(path: Path) -> str:
     """A file with one character a line, as PaddleOCR's are."""
-    rows = read_text(path).split("\n")  # U+3000 and U+2028 are entries
+    lines = read_text(path).split(
+        "\n"
+    )  # not `splitlines` or `strip`: U+2028 and U+3000 are entries
+    # Labels are composed, so entries must be. Single code points stay, as PP-OCR's own do.
+    rows = [line.strip(" \t") for line in lines]
+    rows = [unicodedata.normalize("NFC", row) if len(row) > 1 else row for row in rows]
     for number, row in enumerate(rows, 1):
-        if len(row.strip(" \t")) > 1:
+        if len(row) > 1:
             raise InputError(f"{path}:{number}: {row!r} is more than one character")
-    return "".join(dict.fromkeys(row.strip(" \t") for row in rows))
+    return "".join(dict.fromkeys(rows))
 
 
 def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineExample]) -> str:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 PLACEHOLDERS = ("###", "TEMPORARY", "待识别")  # PPOCRLabel's, for a box that nobody transcribed
 SPACES = re.compile("[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]+")
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 ROWS_LISTED = 10
 
 
@@ -63,6 +64,8 @@ def load_lines(files: Sequence[str]) -> list[LineExample]:
             ]
         else:
             rows += [LineExample(r.images, tidy(r.text), r.origin) for r in labels.read_lines(file)]
+    if garbled := [row.origin for row in rows if CONTROLS.search(row.text)]:
+        raise InputError(f"a label holds a control character: {listing(garbled)}")
     kept = [row for row in rows if row.text not in ("", *PLACEHOLDERS)]
     if files and not kept:
         raise InputError(f"no line in {', '.join(files)} is transcribed")

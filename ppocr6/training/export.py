@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 import yaml
 
@@ -18,6 +17,7 @@ from ppocr6.nets.files import AnyNetwork, task_of, write_tensors
 from ppocr6.nets.layers import fold
 from ppocr6.nets.loading import WEIGHTS, load
 from ppocr6.nets.tiers import DetectorSpec, Spec
+from ppocr6.runtime.onnx_network import import_onnxruntime
 from ppocr6.training.data import PAGE_MEAN, PAGE_STD
 
 OPSET = 17
@@ -99,6 +99,7 @@ def absorb_padding(model: onnx.ModelProto) -> onnx.ModelProto:
 @torch.no_grad()
 def check(graph: bytes, network: AnyNetwork) -> None:
     """Raise unless `graph` computes what `network` does, at several sizes."""
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

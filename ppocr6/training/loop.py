@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 LOG_EVERY = 50
 MAX_GRADIENT_NORM = 20.0
-FIXED_FOR_A_RUN = ("tier", "init", "branches", "optimizer", "dictionary", "nrtr")
+FIXED_FOR_A_RUN = ("tier", "init", "branches", "optimizer", "nrtr")
 FIXED_FOR_A_RUN += ("threshold_head", "deep_supervision")
 
 
@@ -92,7 +92,9 @@ class Run:
         torch.manual_seed(recipe.seed)
         self.task = prepare(recipe, (spec, state) if spec else None, self.rank, self.processes)
         if spec and getattr(spec, "dictionary", "") != getattr(self.spec, "dictionary", ""):
-            raise OptionError(f"the dictionary grew since {folder} began; start a run with init=it")
+            raise OptionError(
+                f"the run in {folder} has another dictionary; make it the init of a new run"
+            )
         self.objective = self.task.objective
         self.objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         teacher = getattr(self.objective, "teacher", None)

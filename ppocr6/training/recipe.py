@@ -115,11 +115,15 @@ def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     Paths in the file start from its folder, and those in overrides from the working directory.
     """
     try:
-        written = yaml.safe_load(path.read_bytes())
+        source = path.read_bytes()
+        written = yaml.safe_load(source)
     except (OSError, yaml.YAMLError) as error:
         raise OptionError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
     if not isinstance(written, dict):
         raise OptionError(f"{path} is no recipe: it must hold lines of `key: value`")
+    keys = [key.value for key, _ in yaml.compose(source).value]
+    if twice := [key for key in written if keys.count(key) > 1]:  # YAML would keep the last
+        raise OptionError(f"{path} sets {twice[0]} twice")
     settings = anchored(written, path.parent) | anchored(dict(map(split, overrides)), Path())
     if settings.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise OptionError(f"{path} is of another format version; upgrade ppocr6 to read it")
@@ -140,7 +144,7 @@ def split(override: str) -> tuple[str, Any]:
     key, equals, value = override.partition("=")
     if not equals:
         raise OptionError(f"write a setting as KEY=VALUE, not {override}")
-    if key in PATHS and value and not value.startswith("["):
+    if key in PATHS and value not in ("", "null") and not value.startswith("["):
         return key, value  # a file's name is not YAML
     try:
         return key, yaml.safe_load(value)

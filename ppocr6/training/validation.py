@@ -2,14 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import closing
 
 import torch
 from rapidfuzz.distance import Levenshtein
 
-from ppocr6.arrays import Pixels
+from ppocr6 import detection
+from ppocr6.arrays import Floats, Pixels
+from ppocr6.evaluation.regions import tally_detection
+from ppocr6.evaluation.tally import scores
+from ppocr6.geometry import as_tuples
 from ppocr6.labels import PageLabel
+from ppocr6.model import DetectorConfig
 from ppocr6.nets.detector import Detector
 from ppocr6.nets.recognizer import Recognizer
+from ppocr6.runtime.workers import Job, Workers
 from ppocr6.training import data, examples
 from ppocr6.training.examples import LineExample
 
@@ -34,4 +41,18 @@ def score_recognizer(network: Recognizer, lines: Sequence[LineExample]) -> dict[
 
 
 def score_detector(network: Detector, pages: Sequence[PageLabel]) -> dict[str, float]:
-    raise NotImplementedError
+    """H-mean in percent, with each page at the scale that `OCR` would choose."""
+    spec, device = network.spec, network.head.last.weight.device
+
+    @torch.no_grad()
+    def run(pages: Floats) -> Floats:
+        return network(torch.from_numpy(pages).to(device)).cpu().numpy()
+
+    thresholds = spec.thresh, spec.box_thresh, spec.unclip_ratio
+    detector = detection.Detector(run, DetectorConfig(data.PAGE_MEAN, data.PAGE_STD, *thresholds))
+    tallies = []
+    with closing(Workers(1)) as workers:
+        for page in pages:
+            quads = detector.detect(examples.read_page(page)[0], Job(workers))
+            tallies.append(tally_detection(page.regions, as_tuples(quads)))
+    return {"hmean": scores(*tallies).get("hmean", 0)}
