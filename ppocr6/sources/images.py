@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import cv2
 import numpy as np
@@ -29,6 +29,16 @@ _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # by EXIF orientation, after 5 
 _pillow_limit_lock = threading.Lock()
 
 
+class _Stored(NamedTuple):
+    """Pixels as the file has them, and how to show them."""
+
+    pixels: Pixels
+    orientation: int  # as in EXIF
+    across: float  # pixels to a unit, once upright
+    down: float
+    is_dpi: bool  # whether that unit is the inch
+
+
 def image_sheets(file: File, options: ReadOptions, limits: Limits) -> Iterator[Sheet]:
     with file.open() as stream:
         with _decoding(file.kind):
@@ -46,9 +56,11 @@ def image_sheets(file: File, options: ReadOptions, limits: Limits) -> Iterator[S
                     tiff.check_whole(image, file.size)
                 if ImageFile.LOAD_TRUNCATED_IMAGES:
                     _undo_padding(image, file)
-                pixels, dpi = _as_shown(image, limits)
+                stored = _decode(image, limits)
             if number == numbers[-1]:
-                del image  # frees Pillow's copy while the page is read
+                del image  # frees Pillow's copy before we make any
+            pixels, dpi = _as_shown(stored, limits)
+            del stored
             if file.kind == "JPEG" and _ends_in_grey(pixels):
                 warnings = ("the JPEG ends in plain grey, so part of the page may be missing",)
             yield whole_sheet(pixels, number, options.dpi or dpi, warnings)
@@ -61,7 +73,8 @@ def pil_sheet(image: Image.Image, options: ReadOptions, limits: Limits) -> Sheet
     if not image.width or not image.height:
         raise InputError(f"the image is empty: it has {image.width} x {image.height} pixels")
     with _decoding(image.format or "image"):
-        pixels, dpi = _as_shown(image, limits)
+        stored = _decode(image, limits)
+    pixels, dpi = _as_shown(stored, limits)
     return whole_sheet(pixels, 1, options.dpi or dpi)
 
 
@@ -120,8 +133,7 @@ def _decoding(kind: str, number: int | None = None) -> Iterator[None]:
         raise InputError(f"{what} is damaged or of an unsupported kind ({detail})") from error
 
 
-def _as_shown(image: Image.Image, limits: Limits) -> tuple[Pixels, float | None]:
-    """Upright with square pixels, and their dpi if the file states a believable one."""
+def _decode(image: Image.Image, limits: Limits) -> _Stored:
     check_pixels(*image.size, limits.max_pixels)
     tags = getattr(image, "tag_v2", {})
     turned_by_pillow = tags.get(ExifTags.Base.Orientation, 1)  # as it loads a TIFF
@@ -130,16 +142,20 @@ def _as_shown(image: Image.Image, limits: Limits) -> tuple[Pixels, float | None]
     pixels = colours.from_image(image)
     if image.mode == "I;16" and tags.get(ExifTags.Base.PhotometricInterpretation) == 0:
         pixels = 255 - pixels  # Pillow honours "white is zero" only up to 8 bits
-
     orientation = _orientation(image)
+    across, down, is_dpi = _resolution(image)
+    if orientation >= 5 or turned_by_pillow in (5, 6, 7, 8):
+        across, down = down, across
+    return _Stored(pixels, orientation, across, down, is_dpi)
+
+
+def _as_shown(stored: _Stored, limits: Limits) -> tuple[Pixels, float | None]:
+    """Upright with square pixels, and their dpi if the file states a believable one."""
+    pixels, orientation, across, down, is_dpi = stored
     if orientation >= 5:
         pixels = np.asarray(cv2.transpose(pixels), np.uint8)
     if orientation in _FLIPS:
         cv2.flip(pixels, _FLIPS[orientation], dst=pixels)
-
-    across, down, is_dpi = _resolution(image)
-    if orientation >= 5 or turned_by_pillow in (5, 6, 7, 8):
-        across, down = down, across
     finer = max(across, down)
     if 1.05 < finer / min(across, down) < 4.5:  # a fax has 204 x 98; more is a mistake
         width = round(pixels.shape[1] * finer / across)

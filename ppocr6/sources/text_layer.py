@@ -83,11 +83,12 @@ def _sound_parts(line: list[Token], unsound: set[int]) -> Iterator[tuple[bool, l
 
 
 def _paint_out(pixels: Pixels, backdrop: Pixels, glyphs: list[Glyph]) -> Pixels:
-    """Glyph by glyph, so that text which the layer does not know stays, and so do pictures."""
-    rest = pixels.copy()
+    """Glyph by glyph, so that text which the layer does not know stays. Uses up `backdrop`."""
+    stays = np.ones(pixels.shape[:2], np.uint8)
     for x0, y0, x1, y1 in _ink_boxes(glyphs, pixels, margin=2):
-        rest[y0:y1, x0:x1] = backdrop[y0:y1, x0:x1]
-    return rest
+        stays[y0:y1, x0:x1] = 0
+    cv2.copyTo(pixels, stays, backdrop)
+    return backdrop
 
 
 def _rotation(lines: list[list[Token]]) -> int:
