@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,10 +24,13 @@ class Console(logging.Handler):
 
     def __enter__(self) -> "Console":
         logging.getLogger("ppocr6").addHandler(self)
+        self._show_warning = warnings.showwarning
+        warnings.showwarning = lambda message, *_, **__: self.say("Warning", str(message))
         return self
 
     def __exit__(self, *exception: object) -> None:
         logging.getLogger("ppocr6").removeHandler(self)
+        warnings.showwarning = self._show_warning
         if self._bar is not None:
             self._bar.close()
 

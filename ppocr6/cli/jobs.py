@@ -121,9 +121,10 @@ def _folded(path: Path) -> str:
 
 def _identity(path: Path | None) -> tuple[int, int] | None:
     try:
-        return path and ((status := path.stat()).st_dev, status.st_ino)
+        status = path.stat() if path else None
     except OSError:
         return None
+    return (status.st_dev, status.st_ino) if status else None
 
 
 def _stdin_identity() -> tuple[int, int] | None:

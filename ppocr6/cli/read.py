@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ FORMAT_OF_SUFFIX = {
 }
 
 
-def _limit(name: str, help: str) -> Any:
+def _limit(name: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     default = getattr(Limits(), f"max_{name}")
     kind = click.IntRange(min=1)
     return click.option(f"--max-{name}", type=kind, default=default, metavar="N", help=help)
@@ -129,7 +130,7 @@ def command(
 
 def _destination(output: str | None, several: bool) -> tuple[Path | None, Path | None]:
     """The file or the folder that -o names; neither for standard output."""
-    if output is None or output == STANDARD_STREAM:
+    if output is None or output in (STANDARD_STREAM, "/dev/stdout"):
         return None, None
     if not output:
         raise click.UsageError("-o is empty")

@@ -69,7 +69,8 @@ def _dump(value: object) -> str:
 def _as_plain(value: Any) -> object:
     if not is_dataclass(value):
         return value.tolist()  # a NumPy number
-    return {key: getattr(value, key) for key in (*_DERIVED[type(value)], *_fields(type(value)))}
+    record: Any = type(value)
+    return {key: getattr(value, key) for key in (*_DERIVED[record], *_fields(record))}
 
 
 @cache

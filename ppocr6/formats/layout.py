@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +14,7 @@ from ppocr6.formats.geometry import Extent, angle_of, extent
 
 _MAX_COLUMNS = 1000  # of blank space, which a speck far from tiny text could otherwise run up
 _MAX_BLANK_ROWS = 5
+_WIDE_GAP = 1.8  # cells; anything less is one space
 
 
 @dataclass
@@ -31,11 +33,12 @@ class _Piece:
 
 def render(pages: Iterable[Page], name: str | None = None) -> Iterator[str]:
     for index, page in enumerate(pages):
-        yield "\f" * (index > 0) + "".join(f"{row}\n" for row in _page(page))
+        yield "\f" * (index > 0) + "".join(f"{row}\n" for row in arranged(page.lines))
 
 
-def _page(page: Page) -> Iterator[str]:
-    lines = [line for line in page.lines if line.text.strip()]
+def arranged(scattered: Iterable[Line]) -> Iterator[str]:
+    """Rows of text in which the lines stand as they do on the page."""
+    lines = [line for line in scattered if line.text.strip()]
     while lines:  # text that runs another way, like a stamp in the margin, follows by itself
         angle = _main_angle(lines)
         runs_so = [math.cos(angle_of(line.quad) - angle) > 0.7 for line in lines]
@@ -58,7 +61,8 @@ def _grid(lines: list[Line], angle: float) -> Iterator[str]:
     cell = median(p.box.width / _width(p.text) for p in pieces for _ in p.text)
     cell = max(cell, span / _MAX_COLUMNS, 1e-3)
 
-    rows = _rows(pieces)
+    rows = [_closed_up(row, cell) for row in _rows(pieces)]
+    pieces = [piece for row in rows for piece in row]
     _align_left_edges(pieces, len(rows), margin, cell)
     _align_amounts(rows, cell)
 
@@ -76,7 +80,7 @@ def _pieces(line: Line, angle: float) -> Iterator[_Piece]:
     """Cut where a gap is too wide for one space, as in aligned code."""
     whole = extent(line.quad, angle)
     boxes = [extent(word.quad, angle) for word in line.words]
-    two_spaces = 1.8 * whole.width / _width(line.text)
+    two_spaces = _WIDE_GAP * whole.width / _width(line.text)
     words: list[Word] = []
     left = whole.left
     for word, box, following in zip(line.words, boxes, [*boxes[1:], None], strict=True):
@@ -102,6 +106,19 @@ def _rows(pieces: list[_Piece]) -> list[list[_Piece]]:
     return [sorted(row, key=lambda piece: piece.box.left) for row in rows]
 
 
+def _closed_up(row: list[_Piece], cell: float) -> list[_Piece]:
+    """The detector may part words that only a space parts, above all in a fixed-width font."""
+    merged = row[:1]
+    for piece in row[1:]:
+        last = merged[-1]
+        if piece.box.left - last.box.right < _WIDE_GAP * min(cell, 0.6 * piece.box.height):
+            last.text += " " + piece.text
+            last.box = last.box._replace(right=max(last.box.right, piece.box.right))
+        else:
+            merged.append(piece)
+    return merged
+
+
 def _align_left_edges(pieces: list[_Piece], rows: int, margin: float, cell: float) -> None:
     """Narrow letters take more cells than their room; what lines up is then pushed on together."""
     free = [0] * rows  # each row's first column that can be used
@@ -118,7 +135,10 @@ def _align_amounts(rows: list[list[_Piece]], cell: float) -> None:
     """Move numbers that end one below the other on the page so that they do here, given room."""
     room = {id(piece): after.column - 2 for row in rows for piece, after in pairwise(row)}
     amounts = [piece for row in rows for piece in row[1:] if _is_amount(piece.text)]
+    starts = Counter(piece.column for piece in amounts)
     for group in _aligned(amounts, lambda piece: piece.box.right, cell):
+        if any(starts[piece.column] >= len(group) for piece in group):
+            continue  # as many line up on the left
         end = max(piece.end for piece in group)
         for piece in group:
             if end <= room.get(id(piece), end):

@@ -7,11 +7,14 @@ from itertools import groupby
 
 from ppocr6.document import Block, Cell, Page
 from ppocr6.formats.characters import printable, xml_text
+from ppocr6.formats.layout import arranged
 from ppocr6.formats.rejoin import UNSPACED, is_split, rejoin, vocabulary
 
 _FURNITURE = ("page_header", "page_footer", "page_number")
+_FLOATS = ("table", "caption")
 _BULLET = re.compile(r"[•·●○◦▪■□‣⁃∙◆◇►▶➢\uf0b7\uf0a7]\s*(?=\S)|[-–—*+]\s+")
 _NUMBER = re.compile(r"([1-9][0-9]{0,8})([.)])\s+")
+_CODE = re.compile(r"[{}=]|;$|\w[(\[]", re.ASCII)
 _SENTENCE_END = re.compile(r"""[.!?:…。！？：]["'”’»)\]）」』\s]*$""")
 
 # Only what could be markup is escaped, so that snake_case, [1] and p<0.05 stay easy to read.
@@ -65,22 +68,25 @@ def escape(text: str, *, starts_line: bool = True) -> str:
 
 
 def _passages(pages: Iterable[Page]) -> Iterator[_Passage]:
-    current = None
+    held: list[_Passage] = []  # one that may yet run on, and the tables and captions since
     for page in pages:
         known = vocabulary(page.text)
         for block in page.blocks:
             if block.kind in _FURNITURE or not block.text.strip():
                 continue
-            lines = [line.text for line in block.lines]
-            if current and _runs_on(current, block, page.number):
-                current.lines += lines
-                current.block, current.page, current.known = block, page.number, known
+            if block.kind == "paragraph":  # a gap within its rows comes of justifying them
+                lines = [line.text for line in block.lines if line.text.strip()]
+            else:
+                lines = block.text.strip().split("\n")
+            if held and _runs_on(held[0], block, page.number):
+                held[0].lines += lines
+                held[0].block, held[0].page, held[0].known = block, page.number, known
                 continue
-            if current:
-                yield current
-            current = _Passage(block, page.number, block.kind, block.level, lines, known)
-    if current:
-        yield current
+            if held and (block.kind not in _FLOATS or page.number - held[0].page > 1):
+                yield from held
+                held = []
+            held.append(_Passage(block, page.number, block.kind, block.level, lines, known))
+    yield from held
 
 
 def _runs_on(passage: _Passage, block: Block, page: int) -> bool:
@@ -112,8 +118,20 @@ def _block(passage: _Passage) -> str:
     if passage.block.cells:
         return _table(passage.block.cells, passage.known)
     if passage.kind == "rows":
-        return "  \n".join(filter(None, map(escape, passage.block.text.split("\n"))))
+        return _code(passage.block) or "  \n".join(filter(None, map(escape, passage.lines)))
     return escape(passage.text)
+
+
+def _code(block: Block) -> str | None:
+    """A fenced block, if this looks like a program with indentation, which only a fence keeps."""
+    rows = block.text.split("\n")
+    if 2 * sum(bool(_CODE.search(row)) for row in rows) < len(rows):
+        return None
+    code = "\n".join(arranged(block.lines))
+    if "\n  " not in "\n" + code:
+        return None
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}\n{code}\n{fence}"
 
 
 def _table(cells: tuple[Cell, ...], known: frozenset[str]) -> str:

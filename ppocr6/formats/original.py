@@ -5,7 +5,7 @@ import os
 import stat
 from collections.abc import Generator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Page
@@ -29,7 +29,7 @@ class Original:
         if self._sheets:
             self._sheets.close()
 
-    def open(self) -> IO[bytes] | None:
+    def open(self) -> BinaryIO | None:
         """The file's bytes, or None for a picture in memory."""
         if isinstance(self.source, str | os.PathLike):
             return Path(self.source).open("rb")

@@ -36,8 +36,8 @@ def line_box(line: Line, page: Page) -> Extent:
 
 def _box(lines: list[Line], page: Page) -> Extent:
     """Holds the words too: readers rely on each box lying within its parent's."""
-    parts = (part for line in lines for part in (line, *line.words))
-    return pixel_box((point for part in parts for point in part.quad), page)
+    quads = [line.quad for line in lines] + [word.quad for line in lines for word in line.words]
+    return pixel_box((point for quad in quads for point in quad), page)
 
 
 def _groups(block: Block) -> list[list[Line]]:

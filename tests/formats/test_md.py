@@ -73,6 +73,12 @@ def test_a_paragraph_runs_on_over_columns_and_pages():
     assert text == "It began in one column and continued overleaf.\n"
 
 
+def test_a_table_that_interrupts_a_paragraph_follows_it():
+    caption = block("Table 1", kind="caption", x=400)
+    text = markdown(block("the extrac-", y=500), caption, table(["a"]), block("tion", x=400, y=300))
+    assert text == "the extraction\n\nTable 1\n\n| a |\n| --- |\n"
+
+
 def test_what_does_not_run_on_stays_apart():
     assert markdown(block("name"), block("address", y=100)) == "name\n\naddress\n"
     assert markdown(block("It ends.", y=500), block("iPods", x=400)) == "It ends.\n\niPods\n"
@@ -92,6 +98,17 @@ def test_lists_nest_and_keep_their_printed_numbers():
     tree = rendered(item("9. nine"), item("10. ten"), item("(a) inner", 2), item("14. later"))
     assert [(each.get("start"), len(each)) for each in tree.findall("ol")] == [("9", 2), ("14", 1)]
     assert tree.xpath("string(ol[1]/li[2]/ul/li)") == "(a) inner"
+
+
+def test_indented_code_is_fenced_and_an_indented_receipt_is_not():
+    code = block("def f(x):", line("return '```' * x[0]", 60, 50), kind="rows")
+    assert rendered(code).findtext("pre/code") == "def f(x):\n    return '```' * x[0]\n"
+    assert markdown(block("Tea", line("with milk", 60, 50), kind="rows")) == "Tea  \nwith milk\n"
+
+
+def test_a_caption_keeps_the_gap_after_its_number():
+    parts = [line("表1", spaced=False), line("人口", 200, spaced=False)]
+    assert markdown(block(parts, kind="caption")) == "表1 人口\n"
 
 
 def test_a_minus_sign_is_no_bullet():

@@ -233,6 +233,15 @@ def test_a_signed_file_is_refused_unless_allowed(signed):
     assert pdfium_text(searchable(source, line(TEXT), break_signature=signed)) == TEXT
 
 
+def test_a_damaged_file_is_mended_only_if_it_then_looks_the_same():
+    source = saved(scan(b"1 0 0 rg 0 200 50 50 re f"), compress_streams=False)
+    lost_index = source.replace(b"startxref\n", b"startxref\n1")
+    assert np.array_equal(rendering(searchable(lost_index, line(TEXT))), rendering(source))
+    unclosed = source.replace(b"8 /ColorSpace", b"8(/ColorSpace")  # each mends it its own way
+    with pytest.raises(InputError, match="too damaged"):
+        searchable(unclosed, line(TEXT))
+
+
 def test_a_locked_file_stays_locked():
     source = saved(scan(), encryption=pikepdf.Encryption(user="secret", owner="owner"))
     output = searchable(source, line(TEXT), password="secret")

@@ -51,6 +51,21 @@ def test_layout_pushes_a_whole_column_on_when_small_print_overruns():
     assert first.index("left") == second.index("edge") == len(small.text) + 2
 
 
+def test_layout_puts_one_space_between_words_that_were_found_apart():
+    assert text_of(page(block([line("Rye"), line("loaf", 62)])), "layout") == "Rye loaf\n"
+
+
+def test_layout_lines_numbers_up_on_the_side_that_the_page_does():
+    def rows(*amounts):
+        lines = ([line("item name", 20, 30 * n), amount] for n, amount in enumerate(amounts))
+        return text_of(page(block(*lines)), "layout").splitlines()
+
+    ragged_left = rows(line("1.00", 260, 0), line("11111.00", 240, 32, height=15))
+    assert len({len(row) for row in ragged_left}) == 1
+    ragged_right = rows(line("1.00", 260, 0), line("111.00", 260, 33, height=14))
+    assert len({row.index("1") for row in ragged_right}) == 1
+
+
 def test_layout_gives_chinese_two_cells():
     rows = [[line("名称", spaced=False), line("x", 120)], [line("name", y=50), line("y", 120, 50)]]
     assert text_of(page(block(*rows)), "layout") == "名称      x\nname      y\n"

@@ -1,11 +1,12 @@
 """Searchable PDF: the original as it is, with invisible text where the words are."""
 
+import logging
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
-from itertools import chain
+from itertools import chain, zip_longest
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any, BinaryIO, cast
 
 import pikepdf
 from pikepdf import Dictionary, Name, Pdf
@@ -17,6 +18,13 @@ from ppocr6.formats.pdf.album import Album
 from ppocr6.formats.pdf.existing import make_room
 from ppocr6.formats.pdf.layer import Layers
 from ppocr6.formats.pdf.pictures import as_it_is, lossless
+from ppocr6.options import ReadOptions
+from ppocr6.sources import open_sheets
+
+_DAMAGED = "this PDF is too damaged to be rewritten faithfully; repair it, or use another format"
+
+# qpdf's remarks on damaged files would otherwise go raw to standard error.
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 
 def write(
@@ -40,14 +48,14 @@ def write(
                         "allow that with --break-signature (break_signature=True)"
                     )
                 _add_text(chain([first], rest), pdf, original)
-                _save(pdf, target)
+                _save_checked(pdf, target, original)
         except pikepdf.PasswordError as error:
             raise InputError("it is locked: give its password to write() too") from error
-        except pikepdf.PdfError as error:
-            raise InputError(f"this PDF is too damaged to be rewritten ({error})") from error
+        except (pikepdf.PdfError, pikepdf.DataDecodingError, RecursionError) as error:
+            raise InputError(_DAMAGED) from error
 
 
-def _unlock(file: IO[bytes], password: str | None) -> Pdf:
+def _unlock(file: BinaryIO, password: str | None) -> Pdf:
     """In a batch, the password may be meant for other files."""
     with suppress(pikepdf.PasswordError):
         return Pdf.open(file)
@@ -58,7 +66,7 @@ def _add_text(pages: Iterable[Page], pdf: Pdf, original: Original) -> None:
     layers = Layers()
     for page in pages:
         if not page.transform or not 1 <= page.number <= len(pdf.pages):
-            raise not_its_source(page)
+            raise InputError(_DAMAGED) if pdf.get_warnings() else not_its_source(page)
         layers.add(page.number, make_room(pdf, page, original.limits), page.transform)
     layers.attach(pdf)
     pieces = pdf.Root.get(Name.PieceInfo)
@@ -96,14 +104,34 @@ def _is_signed(pdf: Pdf) -> bool:
     )
 
 
+def _save_checked(pdf: Pdf, target: IO[bytes], original: Original) -> None:
+    """qpdf may mend a damaged file in another way than a viewer, so then we look at the result."""
+    with TemporaryFile() as draft:
+        _save(pdf, draft)
+        if pdf.get_warnings():
+            pairs = zip_longest(
+                _thumbnails(original.source, original), _thumbnails(draft, original)
+            )
+            if any(before != after for before, after in pairs):
+                raise InputError(_DAMAGED)
+        draft.seek(0)
+        shutil.copyfileobj(draft, target)
+
+
+def _thumbnails(source: Any, original: Original) -> Iterator[bytes]:
+    options = ReadOptions(password=original.password, dpi=36, force_ocr=True)
+    try:
+        for sheet in open_sheets(source, options, original.limits):
+            yield sheet.pixels.tobytes()
+    except InputError:
+        yield b""  # alike if both fail on the same page
+
+
 def _save(pdf: Pdf, target: IO[bytes]) -> None:
     """Every stream, the metadata and any encryption stay as they are."""
-    with TemporaryFile() as file:  # pikepdf cannot write to a pipe
-        pdf.save(
-            file,
-            compress_streams=False,
-            fix_metadata_version=False,
-            encryption=pdf.is_encrypted,
-        )
-        file.seek(0)
-        shutil.copyfileobj(file, target)
+    pdf.save(
+        cast(BinaryIO, target),
+        compress_streams=False,
+        fix_metadata_version=False,
+        encryption=pdf.is_encrypted,
+    )

@@ -2,13 +2,14 @@
 
 import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pikepdf
-from pikepdf import ContentStreamInstruction, Name, Pdf
+from pikepdf import Name, Pdf, TokenType
 from rapidfuzz.fuzz import partial_ratio
 
 from ppocr6.document import Line, Page, Word
@@ -17,9 +18,9 @@ from ppocr6.formats.pdf.layer import apply
 from ppocr6.options import Limits, ReadOptions
 from ppocr6.sources import open_sheets
 
-_INVISIBLE = 3  # a text rendering mode
-_SHOWS = ("Tj", "TJ", "'", '"')
-_MOVES = ("Td", "TD", "Tm", "T*", "'", '"', "ET")
+_INVISIBLE = b"3"  # a text rendering mode
+_SHOWS = (b"Tj", b"TJ", b"'", b'"')
+_MOVES = (b"Td", b"TD", b"Tm", b"T*", b"'", b'"', b"ET")
 
 
 def make_room(pdf: Pdf, page: Page, limits: Limits) -> list[Line]:
@@ -29,7 +30,7 @@ def make_room(pdf: Pdf, page: Page, limits: Limits) -> list[Line]:
         return []
     target = pdf.pages[page.number - 1]
     sweep = _Sweep(pdf)
-    sweep.content(target.obj, target.obj.get(Name.Resources), mode=0)
+    sweep.content(target.obj, target.obj.get(Name.Resources), invisible=False)
     if not sweep.found_visible:
         return list(page.lines)
 
@@ -45,6 +46,28 @@ def make_room(pdf: Pdf, page: Page, limits: Limits) -> list[Line]:
     return [line for line in lacking if line.words]
 
 
+class _Tokens(pikepdf.TokenFilter):
+    """A content stream in pieces that add up to its very bytes, however malformed they are."""
+
+    def __init__(self, owner: pikepdf.Object) -> None:
+        super().__init__()
+        self.pieces: list[tuple[TokenType, bytes]] = []
+        pikepdf.Page(owner).get_filtered_contents(self)
+
+    def handle_token(self, token: pikepdf.Token) -> None:
+        self.pieces.append((token.type_, token.raw_value))
+
+    def commands(self) -> Iterator[tuple[bytes, list[int]]]:
+        """Each operator, with the places of its operands."""
+        operands: list[int] = []
+        for place, (kind, raw) in enumerate(self.pieces):
+            if kind == TokenType.word:
+                yield raw, operands
+                operands = []
+            elif kind not in (TokenType.space, TokenType.comment):
+                operands.append(place)
+
+
 class _Sweep:
     """Empties the invisible strings of a page and of the forms that it draws."""
 
@@ -53,42 +76,40 @@ class _Sweep:
         self._pdf = pdf
         self._seen: set[tuple[int, int]] = set()
 
-    def content(self, owner: pikepdf.Object, resources: Any, mode: int) -> None:
-        steps: list[Any] = pikepdf.parse_content_stream(owner)
-        saved_modes: list[int] = []
-        hidden: list[int] = []
+    def content(self, owner: pikepdf.Object, resources: Any, invisible: bool) -> None:
+        tokens = _Tokens(owner)
+        saved: list[bool] = []
+        hidden: set[int] = set()
         pending: list[int] = []  # visible text that follows with no move depends on their width
-        for index, step in enumerate(steps):
-            operator, operands = str(step.operator), step.operands
+        for operator, operands in tokens.commands():
+            last = tokens.pieces[operands[-1]][1] if operands else b""
             if operator in _MOVES:
-                hidden += pending
+                hidden.update(pending)
                 pending = []
-            if operator == "q":
-                saved_modes.append(mode)
-            elif operator == "Q" and saved_modes:
-                mode = saved_modes.pop()
-            elif operator == "Tr" and operands:
-                mode = operands[0]
-            elif operator in _SHOWS and mode == _INVISIBLE:
-                pending.append(index)
+            if operator == b"q":
+                saved.append(invisible)
+            elif operator == b"Q" and saved:
+                invisible = saved.pop()
+            elif operator == b"Tr":
+                invisible = last == _INVISIBLE
+            elif operator in _SHOWS and invisible:
+                pending += [i for i in operands if tokens.pieces[i][0] == TokenType.string]
             elif operator in _SHOWS:
                 self.found_visible, pending = True, []
-            elif operator == "Do" and operands:
-                self._form(operands[0], resources, mode)
+            elif operator == b"Do" and last.startswith(b"/"):
+                with suppress(pikepdf.PdfError):  # a name that is not well formed
+                    self._form(pikepdf.Object.parse(last), resources, invisible)
 
-        for index in hidden:  # the operators stay, since two of them also move to the next line
-            operands, operator = list(steps[index].operands), steps[index].operator
-            empty = pikepdf.Array() if str(operator) == "TJ" else pikepdf.String("")
-            steps[index] = ContentStreamInstruction([*operands[:-1], empty], operator)
         if hidden:
             self.found_hidden = True
-            data = zlib.compress(pikepdf.unparse_content_stream(steps))
+            kept = (b"()" if i in hidden else raw for i, (_, raw) in enumerate(tokens.pieces))
+            data = zlib.compress(b"".join(kept))
             if isinstance(owner, pikepdf.Stream):
                 owner.write(data, filter=Name.FlateDecode)
             else:
                 owner.Contents = self._pdf.make_stream(data, Filter=Name.FlateDecode)
 
-    def _form(self, name: Any, resources: Any, mode: int) -> None:
+    def _form(self, name: Any, resources: Any, invisible: bool) -> None:
         form = resources
         for key in (Name.XObject, name):
             is_there = isinstance(form, pikepdf.Dictionary) and isinstance(key, Name)
@@ -96,7 +117,7 @@ class _Sweep:
         is_form = isinstance(form, pikepdf.Stream) and form.get(Name.Subtype) == Name.Form
         if is_form and form.objgen not in self._seen:
             self._seen.add(form.objgen)
-            self.content(form, form.get(Name.Resources, resources), mode)
+            self.content(form, form.get(Name.Resources, resources), invisible)
 
 
 def _under_sound_text(
