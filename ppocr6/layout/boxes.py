@@ -1,8 +1,8 @@
 """Upright rectangles, and the rows that they form."""
 
-from bisect import bisect
+from bisect import bisect, insort
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 from typing import TypeVar
 
@@ -15,22 +15,14 @@ class Box:
     top: float
     right: float
     bottom: float
+    width: float = field(init=False)
+    height: float = field(init=False)
+    x: float = field(init=False)  # of its centre
+    y: float = field(init=False)
 
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    @property
-    def x(self) -> float:
-        return (self.left + self.right) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
+    def __post_init__(self) -> None:
+        self.width, self.height = self.right - self.left, self.bottom - self.top
+        self.x, self.y = (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def y_at(self, x: float) -> float:
         """The height of its centre line near x."""
@@ -50,6 +42,8 @@ B = TypeVar("B", bound=Box)
 
 
 def around(boxes: Sequence[Box]) -> Box:
+    if len(boxes) == 1:
+        return boxes[0]
     return Box(
         min(box.left for box in boxes),
         min(box.top for box in boxes),
@@ -68,16 +62,17 @@ def group_rows(boxes: Iterable[B]) -> list[list[B]]:
     A box is compared with its nearest neighbour only, so a row may bend, as on curled paper.
     """
     rows: list[list[B]] = []
+    floors: list[float] = []  # how far down each row reaches
     for box in sorted(boxes, key=lambda box: box.y):
-        misfit, row = min(
-            ((_misfit(box, row), row) for row in rows[-3:]),
-            key=lambda pair: pair[0],
-            default=(1.0, []),
-        )
+        recent = range(max(len(rows) - 3, 0), len(rows))
+        near = [(_misfit(box, rows[i]), i) for i in recent if floors[i] > box.y - box.height / 4]
+        misfit, index = min(near, default=(1.0, 0))
         if misfit < 0.5:
-            row.insert(bisect(row, box.x, key=lambda box: box.x), box)
+            insort(rows[index], box, key=lambda box: box.x)
+            floors[index] = max(floors[index], box.bottom)
         else:
             rows.append([box])
+            floors.append(box.bottom)
     return rows
 
 

@@ -20,6 +20,9 @@ from ppocr6.layout.rules import Rules
 CANDIDATES = 20  # places tried for each cut: those where most lines start or end
 TRIALS = 6  # how many of them are looked at closely
 
+# Where a box lies. A line ASTRIDE the gutter has a gap there, and can be cut in two.
+LEFT, ACROSS, RIGHT, ASTRIDE, INSET = -1, 0, 1, 2, 3
+
 
 @dataclass(frozen=True, slots=True)
 class _Columns:
@@ -59,10 +62,13 @@ class _Region:
         edges = np.array([(box.left, box.top, box.right, box.bottom) for box in boxes])
         self.left, self.top, self.right, self.bottom = edges.T
         self.y = (self.top + self.bottom) / 2
+        place: dict[Box | None, int] = {box: index for index, box in enumerate(boxes)}
+        pieces = (box for box in boxes if isinstance(box, Piece) and box.follows in place)
+        links = [(place[piece.follows], place[piece]) for piece in pieces]
+        self.links = np.array(links, int).reshape(-1, 2)  # a line, and the one that it runs on to
         # A rule ends the columns above it, unless a sentence runs on past it, as beside a picture.
         level = rules[(self.y[0] < rules[:, 2]) & (rules[:, 2] < self.y[-1])]
-        links = [(b.follows.y, b.y) for b in boxes if isinstance(b, Piece) and b.follows]
-        starts, ends = np.sort(np.reshape(links, (-1, 2)), axis=0).T
+        starts, ends = np.sort(self.y[self.links], axis=0).T
         self.rules = level[starts.searchsorted(level[:, 2]) == ends.searchsorted(level[:, 2])]
 
     def best_cut(self) -> list[_Columns]:
@@ -72,12 +78,12 @@ class _Region:
         for x in self._candidates():
             sides = self._sides(x)
             stretches = self._open_stretches(x, sides)
-            promise = sum((stop - start) ** 2 for start, stop in stretches)
+            promise = max((stop - start for start, stop in stretches), default=0)
             gutters.append((promise, x, sides, stretches))
         # Of equal gutters take the middle one, which halves the work.
         gutters.sort(key=lambda gutter: (-gutter[0], abs(gutter[1] - centre)))
         best: list[_Columns] = []
-        best_score = 0
+        best_score = 0.0
         tried = set()
         for promise, x, sides, stretches in gutters:
             if promise <= best_score or len(tried) == TRIALS:
@@ -86,10 +92,23 @@ class _Region:
                 continue
             tried.add(sides.tobytes())
             found = [c for stretch in stretches for c in self._columns(x, sides, *stretch)]
-            score = sum((columns.stop - columns.start) ** 2 for columns in found)
+            worths = [self._worth(columns, sides) for columns in found]
+            score = max(worths, default=0.0)
             if score > best_score:
-                best, best_score = found, score
+                # Much shorter ones may be chance. If not, a later cut finds them.
+                best = [c for c, worth in zip(found, worths, strict=True) if worth > score / 2]
+                best_score = score
         return best
+
+    def _worth(self, columns: _Columns, sides: np.ndarray) -> float:
+        """The number of boxes, much reduced if the columns start or end within a paragraph."""
+        is_clean = not self._severs(columns.start, sides) and not self._severs(columns.stop, sides)
+        return (columns.stop - columns.start) * (1 if is_clean else 0.1)
+
+    def _severs(self, index: int, sides: np.ndarray) -> bool:
+        """Whether a cut above this box goes through a paragraph that is clear of the gutter."""
+        cut = self.links[(self.links[:, 0] < index) & (index <= self.links[:, 1])]
+        return bool((sides[cut] != ACROSS).all(axis=1).any())
 
     def _candidates(self) -> list[float]:
         """Where a gutter may be: just before long lines and list items, just after paragraphs."""
@@ -110,40 +129,49 @@ class _Region:
         return [group[0] for group in sorted(alike, key=len)[-CANDIDATES:]]
 
     def _sides(self, x: float) -> np.ndarray:
-        """For each box: -1 if left of x, 1 if right, 0 if it crosses, 2 if it can be cut there."""
+        """Where each box lies, if the gutter is at x."""
         slack = 0.4 * self.size
         sides = (self.left > x - slack).astype(np.int8) - (self.right < x + slack)
-        crossing = np.flatnonzero(sides == 0)
+        crossing = np.flatnonzero(sides == ACROSS)
         if len(crossing) < 0.3 * len(sides):
             for index in crossing:
                 box = self.boxes[index]
                 gaps = box.gaps(0.8 * box.height) if isinstance(box, Piece) else []
                 if any(start - slack < x < end + slack for start, end in gaps):
-                    sides[index] = 2
-            self._mark_insets(x, sides)
+                    sides[index] = ASTRIDE
+            sides[self._find_inset(x, sides)] = INSET
         return sides
 
-    def _mark_insets(self, x: float, sides: np.ndarray) -> None:
-        """Set to 3 the few lines that are centred on x and have prose on both hands."""
-        crossing = np.flatnonzero(sides == 0)
-        if len(crossing) > min(0.15 * len(sides), 30):
-            return
-        for index in crossing:
-            if abs(self.boxes[index].x - x) > 0.2 * self.boxes[index].width:
-                continue
-            beside = np.flatnonzero(np.abs(self.y - self.y[index]) < self.size)
-            if {-1, 1} <= {sides[i] for i in beside if _is_prose(self.boxes[i])}:
-                sides[index] = 3
+    def _find_inset(self, x: float, sides: np.ndarray) -> list[int]:
+        """The few lines centred on x that prose passes on both hands, and then closes in on."""
+
+        def is_flanked(near: np.ndarray) -> bool:
+            return {LEFT, RIGHT} <= {
+                sides[i] for i in np.flatnonzero(near) if _is_prose(self.boxes[i])
+            }
+
+        is_centred = np.abs(self.left + self.right - 2 * x) < 0.4 * (self.right - self.left)
+        centred = np.flatnonzero((sides == ACROSS) & is_centred)[:30]
+        inset = [i for i in centred if is_flanked(np.abs(self.y - self.y[i]) < self.size)]
+        if not 0 < len(inset) < 15:
+            return []
+        box = around([self.boxes[index] for index in inset])
+        is_close = np.abs(self.y - box.y) < box.height / 2 + 3.5 * self.size
+        return (
+            inset
+            if is_flanked(is_close & (self.left < box.right) & (self.right > box.left))
+            else []
+        )
 
     def _open_stretches(self, x: float, sides: np.ndarray) -> list[tuple[int, int]]:
         """Runs of boxes on both sides of x with no box and no rule across it."""
         left, right, y = self.rules.T
         across = y[(left < x - 3 * self.size) & (right > x + 3 * self.size)]
-        crossing = np.flatnonzero(sides == 0)
+        crossing = np.flatnonzero(sides == ACROSS)
         breaks = [[0, len(sides)], crossing, crossing + 1, np.searchsorted(self.y, across)]
         ends = np.unique(np.concatenate(breaks))
-        lefts = np.add.reduceat(sides == -1, ends[:-1], dtype=int)
-        rights = np.add.reduceat(sides == 1, ends[:-1], dtype=int)
+        lefts = np.add.reduceat(sides == LEFT, ends[:-1], dtype=int)
+        rights = np.add.reduceat(sides == RIGHT, ends[:-1], dtype=int)
         return [(ends[i], ends[i + 1]) for i in np.flatnonzero(lefts * rights > 1)]
 
     def _columns(self, x: float, sides: np.ndarray, start: int, stop: int) -> Iterator[_Columns]:
@@ -151,10 +179,14 @@ class _Region:
         floor = np.maximum.accumulate(self.bottom[start:stop])[:-1]
         ceiling = np.minimum.accumulate(self.top[start:stop][::-1])[::-1][1:]
         blanks = start + 1 + np.flatnonzero(ceiling - floor > self.blank)
-        runs = [[start, start]]
-        for first, last in pairwise([start, *blanks, stop]):
+        edges = [start, *blanks, stop]
+        if len(blanks):  # the ragged end of other columns may reach into the channel
+            edges = edges[self._severs(start, sides) : len(edges) - self._severs(stop, sides)]
+        runs = [[edges[0], edges[0]]]
+        for first, last in pairwise(edges):
             band = self._part(x, sides, first, last)
-            if _reads_across(band, alone=first == start or last == stop) or self._is_headline(band):
+            is_outer = first == start or last == stop
+            if _reads_across(band, is_outer) or self._is_headline(band):
                 runs.append([last, last])
             else:
                 runs[-1][1] = last
@@ -162,7 +194,7 @@ class _Region:
             columns = self._part(x, sides, first, last)
             if columns.left and columns.right:
                 columns = self._part(x, sides, *self._trim(sides, first, last))
-                if _are_independent(columns.left, columns.right):
+                if _are_independent(columns):
                     yield columns
 
     def _is_headline(self, band: _Columns) -> bool:
@@ -172,12 +204,21 @@ class _Region:
 
     def _trim(self, sides: np.ndarray, start: int, stop: int) -> tuple[int, int]:
         """Give back short lines that belong to the full-width text above or below."""
+        near = 0.4 * self.size  # whatever is level with a crossing line stays in its row
+        while 0 < start < stop - 1 and self.y[start] - self.y[start - 1] < near:
+            start += 1
+        while start + 1 < stop < len(sides) and self.y[stop] - self.y[stop - 1] < near:
+            stop -= 1
         first = self.boxes[start]
-        if start and isinstance(first, Piece) and first.follows is self.boxes[start - 1]:
+        if (
+            0 < start < stop - 1
+            and isinstance(first, Piece)
+            and first.follows is self.boxes[start - 1]
+        ):
             start += self.top[start + 1] > first.y
         if stop < len(sides):
             for index in range(stop - 1, max(stop - 4, start), -1):
-                if sides[index] != -1:
+                if sides[index] != LEFT:
                     break
                 above = self.top[index] - self.bottom[start:index].max()
                 if above > max(self.top[stop] - self.bottom[stop - 1], 0.5 * self.size):
@@ -186,9 +227,9 @@ class _Region:
 
     def _part(self, x: float, sides: np.ndarray, start: int, stop: int) -> _Columns:
         columns = _Columns(start, stop, [], [], [])
-        homes = {-1: columns.left, 1: columns.right, 3: columns.inset}
+        homes = {LEFT: columns.left, RIGHT: columns.right, INSET: columns.inset}
         for box, side in zip(self.boxes[start:stop], sides[start:stop].tolist(), strict=True):
-            if side == 2 and isinstance(box, Piece):
+            if side == ASTRIDE and isinstance(box, Piece):
                 for piece in box.cut([x]):
                     piece.is_prose = box.is_prose
                     (columns.left if piece.x < x else columns.right).append(piece)
@@ -209,7 +250,7 @@ def _count_running_on(boxes: Sequence[Box]) -> int:
     return sum(isinstance(box, Piece) and box.follows is not None for box in boxes)
 
 
-def _reads_across(band: _Columns, alone: bool) -> bool:
+def _reads_across(band: _Columns, is_outer: bool) -> bool:
     """Whether a band between blank lines is a table, or a line of fields at either end."""
     boxes = band.left + band.right
     if not band.left or not band.right or sum(map(_is_prose, boxes)) > 0.4 * len(boxes):
@@ -220,37 +261,44 @@ def _reads_across(band: _Columns, alone: bool) -> bool:
         return False
     rows = group_rows(boxes)
     cells = len(boxes) / len(rows)
-    return (alone and cells > 2) or (len(rows) > 2 and cells > 2.5)
+    return (is_outer and cells > 2) or (len(rows) > 2 and cells > 2.5)
 
 
-def _are_independent(left: list[Box], right: list[Box]) -> bool:
+def _are_independent(columns: _Columns) -> bool:
     """Whether two sides are read one after the other, and not row by row."""
+    left, right = columns.left, columns.right
     if not left or not right:
         return False
+    gap = around(right).left - around(left).right
+    if gap < usual_height(left) / 2 and min(len(left), len(right)) < 6:
+        return False  # spaces that happen to be one above another
     flows = [_count_running_on(side) for side in (left, right)]
     if min(flows) >= 2 and not _are_cells(left, right):
         return True
     (_, minor), (flow, major) = sorted(
         zip(flows, (left, right), strict=True), key=lambda pair: pair[0]
     )
-    if not all(isinstance(box, Piece) for box in left + right):
-        a, b = around(left), around(right)
-        return min(a.bottom, b.bottom) - max(a.top, b.top) > min(a.height, b.height) / 2
-    level = _level_with(minor, major)
+    if _has_table_beside(left, right) or _has_table_beside(right, left):
+        return True
+    level, size = _level_with(minor, major), usual_height(major)
     if flow >= 2:
-        figures = sum(isinstance(box, Piece) and wording.is_figure(box.text) for box in minor)
-        if around(minor).width < 3 * usual_height(major) or figures > 0.7 * len(minor):
+        texts = [box.text for box in minor if isinstance(box, Piece)]
+        fields = sum(wording.is_figure(text) or bool(wording.LABEL.search(text)) for text in texts)
+        if around(minor).width < 3 * size or fields > 0.7 * len(minor):  # or line numbers
             return len(level) < 0.7 * len(minor)
         # Labels and cells stand beside the first line of their text; a sidebar stands anywhere.
         starts = sum(isinstance(box, Piece) and not box.follows for box in level)
         return len(minor) > 1 and starts < 0.7 * len(minor) - _count_running_on(minor)
-    if min(len(left), len(right)) < 3 or around(right).left - around(left).right < usual_height(
-        major
-    ):
+    if min(len(left), len(right)) < 3 or gap < size:
         return False
-    if all(_is_list(side) for side in (left, right)):
+    if _is_list(left) and _is_list(right):
         return True
     return len(level) < 0.4 * min(len(minor), len(major))
+
+
+def _has_table_beside(side: list[Box], others: list[Box]) -> bool:
+    tables = (box for box in side if not isinstance(box, Piece))
+    return any(table.top < other.y < table.bottom for table in tables for other in others)
 
 
 def _are_cells(left: list[Box], right: list[Box]) -> bool:

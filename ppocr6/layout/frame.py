@@ -93,6 +93,8 @@ class Piece(Box):
     _extents: list[tuple[float, float]] | None = None
 
     def y_at(self, x: float) -> float:
+        if not self.slope:
+            return self.y
         return self.y + self.slope * (min(max(x, self.left), self.right) - self.x)
 
     @property
@@ -101,6 +103,11 @@ class Piece(Box):
         if self._extents is None:
             self._extents = sorted(map(self._extent, self.line.words))
         return self._extents
+
+    @property
+    def first_word_width(self) -> float:
+        left, right = self._extent(self.line.words[0])
+        return right - left
 
     def gaps(self, least: float) -> list[tuple[float, float]]:
         """The spaces between words that are at least this wide."""
@@ -124,7 +131,9 @@ class Piece(Box):
         return self.frame.place(Line(words=words, quad=self.frame.quad(box)))
 
     def _extent(self, word: Word) -> tuple[float, float]:
-        a, b = self.frame.from_page(word.quad[0])[0], self.frame.from_page(word.quad[2])[0]
+        (x0, y0), _, (x2, y2), _ = word.quad
+        cos, sin = self.frame.mirror * self.frame.cos, self.frame.mirror * self.frame.sin
+        a, b = x0 * cos + y0 * sin, x2 * cos + y2 * sin
         return (a, b) if a < b else (b, a)
 
     def _part(self, words: tuple[Word, ...]) -> "Piece":

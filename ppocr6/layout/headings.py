@@ -21,31 +21,31 @@ def mark_headings(passages: Sequence[Passage], pixels: Pixels) -> None:
     if len(passages) < 2:
         return
     prose = [row for row in rows if row.pieces[0].is_prose]
-    body = sorted(prose if len(prose) > 3 else rows, key=lambda row: row.size)
-    size = body[len(body) // 2].size
-    sample = body[len(body) // 2 :][:3]
-    stroke = median(_stroke_width(row.pieces[0], pixels) for row in sample)
-    pitch = median(map(_letter_width, body))
+    is_text = len(prose) > 3
+    # Above the median, so that a page full of footnotes does not make its text a heading.
+    ranked = sorted(prose if is_text else rows, key=lambda row: row.size)
+    body = ranked[int((0.7 if is_text else 0.45) * len(ranked)) :][: 1 + min(len(ranked) // 6, 4)]
+    size, pitch = body[0].size, median(map(_letter_width, body))
+    stroke = median(_stroke_width(row.pieces[0], pixels) for row in body[:3])
 
     headings: list[tuple[float, int, Passage]] = []
-    for passage in passages[:-1]:
-        if not _may_be_heading(passage):
-            continue
+    for passage in filter(_may_be_heading, passages[:-1]):
         first = passage.rows[0]
         # A box's height varies with the letters in it, so their width must bear it out.
-        scale = median(row.size for row in passage.rows) / size
+        scale = min(row.size for row in passage.rows) / size
         scale = min(scale, 1.15 * _letter_width(first) / pitch)
         section = wording.SECTION.match(first.text)
-        depth = section["number"].count(".") if section and section["number"] else 0
-        is_item = passage.kind == "list_item"
-        if is_item and not section:
-            continue
+        is_alone = is_text and passage.kind == "paragraph"
         if (
-            scale > LARGER
-            or (section and not is_item and len(prose) > 3)
-            or (len(prose) > 3 and first.text.isupper() and len(first.text) > 5)
-            or (scale > 0.8 and _stroke_width(first.pieces[0], pixels) > BOLDER * stroke > 0)
+            (scale > LARGER and (section or passage.kind != "list_item"))
+            or (is_alone and (section or (first.text.isupper() and len(first.text) > 5)))
+            or (
+                scale > 0.7
+                and (is_text or passage.kind == "paragraph")
+                and all(_is_bold(row, stroke, pixels) for row in passage.rows)
+            )
         ):
+            depth = section["number"].count(".") if section and section["number"] else 0
             headings.append((max(scale, LARGER), depth, passage))
 
     rank, smallest = 0, float("inf")
@@ -58,8 +58,10 @@ def mark_headings(passages: Sequence[Passage], pixels: Pixels) -> None:
 def _may_be_heading(passage: Passage) -> bool:
     text = " ".join(row.text for row in passage.rows)
     return (
-        passage.kind in ("paragraph", "list_item")
+        passage.kind != "caption"
         and len(passage.rows) <= 3
+        and not any(row.has_fields or row.pieces[0].has_bullet for row in passage.rows)
+        and (passage.kind != "list_item" or text.lstrip("(（")[:1].isalnum())
         and 1 <= wording.count_words(text) <= 20
         and len(text) > 1
         and not text[0].islower()
@@ -67,6 +69,10 @@ def _may_be_heading(passage: Passage) -> bool:
         and not wording.is_figure(text)
         and not wording.CODE.search(text)
     )
+
+
+def _is_bold(row: Row, body_stroke: float, pixels: Pixels) -> bool:
+    return _stroke_width(row.pieces[0], pixels) > BOLDER * body_stroke > 0
 
 
 def _letter_width(row: Row) -> float:

@@ -22,7 +22,7 @@ def split_margins(
     """The blocks at the head of the page, the boxes of its body, and the blocks at its foot."""
     pieces = [box for box in boxes if isinstance(box, Piece)]
     body = sorted(boxes, key=lambda box: box.y)
-    if len(body) < 5 or not pieces or page.height < 20 * usual_height(pieces):
+    if len(body) < 3 or not pieces or page.height < 20 * usual_height(pieces):
         return [], body, []
     head = _running_lines(body, page, rules, at_top=True)
     body = body[len(head) :]
@@ -44,7 +44,7 @@ def _running_lines(boxes: Sequence[Box], page: Box, rules: Rules, at_top: bool) 
     is_pair = any(len(row) == 1 and _is_number(row[0]) for row in (outer, inner))
     for lines in [outer + inner, outer] if is_pair else [outer]:
         rest = boxes[len(lines) :]
-        if lines and len(rest) > 2 and _is_running(lines, rest, page, rules, at_top):
+        if lines and len(rest) > 1 and _is_running(lines, rest, page, rules, at_top):
             return lines
     return []
 
@@ -52,14 +52,15 @@ def _running_lines(boxes: Sequence[Box], page: Box, rules: Rules, at_top: bool) 
 def _is_running(
     lines: Sequence[Piece], rest: Sequence[Box], page: Box, rules: Rules, at_top: bool
 ) -> bool:
-    box, body, size = around(lines), around(rest), usual_height(rest)
+    box, body = around(lines), around(rest)
+    size = usual_height([other for other in rest if isinstance(other, Piece)] or lines)
     upper, lower = (box, body) if at_top else (body, box)
     gap = (lower.top - upper.bottom - prose_leading(rest)) / size
     depth = (box.bottom - page.top if at_top else page.bottom - box.top) / page.height
     is_text = sum(isinstance(other, Piece) and other.is_prose for other in rest) > 4
     words = [piece for piece in lines if not _is_number(piece)]
     if not words and len(lines) == 1:
-        return depth < 0.25 and gap > (-0.3 if is_text else 1)
+        return depth < 0.25 and gap > (-0.3 if is_text else 2.5)
     if depth > 0.2 or gap < 0.3 or not _may_be_running(words, size):
         return False
     if not is_text:  # on a form or a receipt a bare number proves nothing; "Page 2" does

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from ppocr6.document import Block, BlockKind
@@ -58,13 +58,13 @@ def split_passages(printed: Sequence[list[Piece]]) -> list[Passage]:
     rows = [Row.of(pieces) for pieces in printed]
     if not rows:
         return []
-    leading = _usual_leading(rows)
+    leading, column = _usual_leading(rows), around(rows)
     passages = []
     for stanza in _split_stanzas(rows, leading):
-        if _is_code(stanza):
+        if _is_code(stanza) or _is_verse(stanza):
             passages.append(Passage("rows", stanza))
         else:
-            passages += _join_loose_rows(list(_split_stanza(stanza, around(rows))))
+            passages += _join_loose_rows(list(_split_stanza(stanza, column)))
     _number_list_levels(passages)
     return passages
 
@@ -104,11 +104,18 @@ def _is_code(rows: Sequence[Row]) -> bool:
     return len(rows) > 1 and 2 * sum(bool(wording.CODE.search(r.text)) for r in rows) > len(rows)
 
 
+def _is_verse(rows: Sequence[Row]) -> bool:
+    """Whether nearly every line starts with a capital, as wrapped lines seldom do."""
+    capitals = sum(row.text[:1].isupper() and not row.text.isupper() for row in rows)
+    return capitals >= max(4, 0.8 * len(rows)) and all(_kind(row) == "paragraph" for row in rows)
+
+
 def _split_stanza(rows: list[Row], column: Box) -> Iterator[Passage]:
     passage = Passage(_kind(rows[0]), [rows[0]])
     for index, row in enumerate(rows[1:], 1):
         near = rows[max(index - 3, 0) : index + 2]  # text may narrow to flow round a picture
-        measure = around(near) if len(rows) > 2 else column
+        is_flowing = len(rows) > 2 and any(other.pieces[0].is_prose for other in near)
+        measure = around(near) if is_flowing else column
         if _starts_anew(passage, row, measure):
             yield passage
             passage = Passage(_kind(row), [])
@@ -132,10 +139,9 @@ def _starts_anew(passage: Passage, row: Row, measure: Box) -> bool:
     if row.pieces[0].has_bullet:
         return True
     is_closed = wording.ends_sentence(above.text)
-    first_word = row.pieces[0].extents[0]
-    room = measure.right - above.right
+    room = measure.right - above.right - 1.5 * size
     is_centred = abs(row.x - above.x) < 0.5 * size and abs(row.left - above.left) > size
-    ended_early = room > first_word[1] - first_word[0] + 1.5 * size and not is_centred
+    ended_early = not is_centred and room > 0 and room > row.pieces[0].first_word_width
     indent = row.left - above.left
     if _kind(row) != "paragraph":  # a full line may break before a dash or a number by chance
         return (
@@ -163,26 +169,33 @@ def _join_loose_rows(passages: list[Passage]) -> list[Passage]:
     """Single lines set close together are an address, verse or a form: their breaks matter."""
 
     def is_loose(passage: Passage) -> bool:
-        is_single = passage.kind == "paragraph" and len(passage.rows) == 1
+        is_single = passage.kind == "paragraph" and (
+            len(passage.rows) == 1 or _is_display(passage.rows)
+        )
         return passage.kind == "rows" or (
             is_single and not wording.SECTION.match(passage.rows[0].text)
         )
 
-    joined = passages[:1]
-    for passage in passages[1:]:
-        if is_loose(joined[-1]) and is_loose(passage):
-            joined[-1].kind = "rows"
-            joined[-1].rows += passage.rows
-        else:
-            joined.append(passage)
+    joined = []
+    for are_loose, group in groupby(passages, key=is_loose):
+        run = list(group)
+        rows = [row for passage in run for row in passage.rows]
+        joined += [Passage("rows", rows)] if are_loose and len(rows) > 1 else run
     return joined
+
+
+def _is_display(rows: Sequence[Row]) -> bool:
+    """Whether lines show no sign of being one sentence that was wrapped."""
+    flows = any(row.runs_on or row.text[:1].islower() for row in rows[1:])
+    return not flows and not wording.ends_sentence(rows[-1].text)
 
 
 def _number_list_levels(passages: Sequence[Passage]) -> None:
     indents: list[float] = []  # of the lists that are open
     for passage in passages:
         first = passage.rows[0]
-        indents = [indent for indent in indents if indent < first.left - 0.6 * first.size]
+        left = first.left - first.size * first.pieces[0].has_bullet
+        indents = [indent for indent in indents if indent < left - 0.6 * first.size]
         if passage.kind == "list_item":
-            indents.append(first.left)
+            indents.append(left)
             passage.level = len(indents)

@@ -54,6 +54,9 @@ CODE = re.compile(
     re.VERBOSE,
 )
 
+LABEL = re.compile(r"[^\W\d]\.?\s?[:：](?:\s|$)")
+"""The end of a field's name on a form."""
+
 LEADER = re.compile(r"(?:[.·_]\s?){5,}|…{3,}")
 """The dots that lead from an entry to its page number, or the blank of a form."""
 

@@ -2,8 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import median
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -17,8 +16,8 @@ from ppocr6.layout.tables.table import Entry, Table
 
 def count_fields(row: Sequence[Piece]) -> int:
     """How many parts of a row wide gaps set apart."""
-    if len(row) == 1 and row[0].is_prose:
-        return 1
+    if all(piece.is_prose or len(piece.line.words) == 1 for piece in row):
+        return 1 + sum(b.left - a.right > 0.6 * b.height for a, b in pairwise(row))
     return len(_phrases(row, usual_height(row)))
 
 
@@ -152,22 +151,25 @@ def _cuts(piece: Piece, channels: Sequence[tuple[float, float]], size: float) ->
 
 
 def _confidence(rows: Sequence[list[Entry]], columns: int, size: float) -> float:
-    """The share of cells that line up with their column, less something for a sparse grid."""
+    """The share of cells that line up with their column, less something for signs of a form."""
+    body = rows[1:] if len(rows) > 2 else rows  # headings are often set otherwise
     cells: list[list[Box]] = [[] for _ in range(columns)]
-    for row in rows[1:] if len(rows) > 2 else rows:  # headings are often set otherwise
-        for entry in row:
-            if len(entry.columns) == 1:
-                cells[entry.columns.start].append(around(entry.pieces))
+    for entry in chain(*body):
+        if len(entry.columns) == 1:
+            cells[entry.columns.start].append(around(entry.pieces))
     aligned = 0
-    for column in filter(None, cells):
-        edges = [[b.left for b in column], [b.x for b in column], [b.right for b in column]]
-        usual = [median(edge) for edge in edges]
-        aligned += sum(
-            any(abs(x - u) < size for x, u in zip(box, usual, strict=True))
-            for box in zip(*edges, strict=True)
-        )
-    body = rows[1:] if len(rows) > 2 else rows
-    count = sum(len(row) for row in body)
-    count -= sum(len(row) == 1 and len(row[0].columns) > 1 for row in body) / 2
-    filled = sum(len(entry.columns) for row in rows for entry in row) / (len(rows) * columns)
-    return min(aligned / count, 1) * min(1, 0.5 + 0.65 * filled)
+    for index, column in enumerate(cells):
+        slack = size if index else 2.5 * size  # labels are indented to show their rank
+        edges = np.reshape([(box.left, box.x, box.right) for box in column], (-1, 3))
+        if column:
+            aligned += int((np.abs(edges - np.median(edges, axis=0)) < slack).sum(axis=0).max())
+    count = sum(len(row) if len(row) > 1 or len(row[0].columns) == 1 else 0.5 for row in body)
+
+    filled = sum(len(entry.columns) for entry in chain(*rows)) / (len(rows) * columns)
+    is_headed = not any(wording.is_figure(entry.text) for entry in rows[0])
+    fields = sum(len(row) > 1 and any(wording.LABEL.search(e.text) for e in row) for row in rows)
+    return (
+        min(aligned / count, 1)
+        * min(0.55 + 0.6 * filled if is_headed else filled / 0.95, 1)
+        * (1 - 0.7 * max(fields - 1, 0) / len(rows))
+    )

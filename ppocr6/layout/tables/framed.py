@@ -8,6 +8,7 @@ from typing import Literal
 from ppocr6.layout import wording
 from ppocr6.layout.boxes import Box, around, group_rows, usual_height
 from ppocr6.layout.frame import Piece
+from ppocr6.layout.prose import is_wordy
 from ppocr6.layout.rules import Rules
 from ppocr6.layout.tables.aligned import count_fields, is_overflow, read_aligned
 from ppocr6.layout.tables.table import Table
@@ -37,12 +38,14 @@ def take_framed(pieces: list[Piece], rules: Rules) -> tuple[list[Table], list[Pi
         # The first and last rule may be missing, or cropped off.
         edges = [-float("inf"), *(rule.y for rule in stack), float("inf")]
         bands = [between(top, bottom, sides) for top, bottom in pairwise(edges)]
-        above, below = group_rows(bands[0][-60:])[::-1], group_rows(bands[-1])
-        bands[0] = _adjoining(above[:1] if len(stack) < 4 else above, edges[1], sides, size)
-        bands[-1] = _adjoining(below, edges[-2], sides, size)
+        if not any(bands[1:-1]):  # a double rule
+            continue
+        bands[0] = _adjoining(group_rows(bands[0][-30:])[::-1][:2], edges[1], sides, size)
+        goes_on = _adjoining(group_rows(bands[-1][:30]), edges[-2], sides, size)
+        bands[-1] = _adjoining(group_rows(bands[-1]), edges[-2], sides, size) if goes_on else []
         for content in _runs(bands, edges, sides, size):
             table = read_aligned(content, rules.within(around(content), size))
-            if table and table.confidence > 0.5 and _has_enough_rules(table, stack, size):
+            if table and table.confidence > 0.65 and _has_enough_rules(table, stack, size):
                 tables.append(table)
                 taken.update(content)
     return tables, [piece for piece in pieces if piece not in taken]
@@ -70,10 +73,12 @@ def _adjoining(rows: Iterable[list[Piece]], y: float, sides: Box, size: float) -
     labels: list[list[Piece]] = []
     for row in rows:
         kind, step = _classify(row, sides, size), row[0].y - y
-        if kind == "other" or abs(step) > 2.6 * size or all(piece.is_prose for piece in row):
+        overflows = bool(found) and not labels and step > 0 and is_overflow(row, sides)
+        is_text = all(piece.is_prose or is_wordy(piece) for piece in row)
+        if kind == "other" or abs(step) > 2.6 * size or (is_text and not overflows):
             break
         labels.append(row)
-        if kind == "cells" or (found and len(labels) == 1 and step > 0 and is_overflow(row, sides)):
+        if kind == "cells" or overflows:
             found += chain(*labels)
             labels = []
         elif len(labels) > 1 or step < 0:

@@ -149,9 +149,9 @@ def _goes_on(cell: Entry, rest: Entry) -> bool:
 
 def _is_full(cell: Entry, rest: Entry, xs: Sequence[float]) -> bool:
     """Whether the next line's first word would not have fitted after the cell's last."""
-    left, right = rest.pieces[0].extents[0]
     room = xs[cell.columns.stop] - xs[cell.columns.start]
-    return wording.count_words(cell.text) > 1 and cell.pieces[-1].width + right - left > 0.75 * room
+    needed = cell.pieces[-1].width + rest.pieces[0].first_word_width
+    return wording.count_words(cell.text) > 1 and needed > 0.75 * room
 
 
 def _absorb(row: list[Entry], line: Sequence[Entry]) -> None:

@@ -54,8 +54,6 @@ def _is_convincing(table: Table) -> bool:
         if any(map(str.isalnum, entry.text)) and not wording.MARKER.fullmatch(entry.text):
             texts[entry.columns.start].append(entry.text)
     full = [column for column in texts if len(column) >= max(3, rows / 2)]
-    if 2 * sum(text.endswith((":", "：")) for column in full for text in column) >= rows:
-        return False  # the labels of a form
     if len(full) != 2:
         return len(full) > 2 and not _has_spaced_letters(table)
     heading, *values = full[1]
