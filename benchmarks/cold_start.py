@@ -1,5 +1,6 @@
 """From a new process to the text of one page: `ppocr6 read` against RapidOCR, taking turns."""
 
+import os
 import subprocess
 import sys
 import time
@@ -31,6 +32,7 @@ print(*engine(sys.argv[1]).txts, sep="\\n")
 )
 def main(image: str, runs: int, threads: int | None, peers: Path) -> None:
     choose("auto", fallback=False)  # so that the built-in model cannot stand in
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     cores = str(confine(threads))
     commands = {
         "ppocr6": [sys.executable, "-m", "ppocr6", "read", image, "--threads", cores],

@@ -37,7 +37,7 @@ def main(folders: tuple[Path, ...], model: str, pages: int, threads: int | None)
             if number % step == 0:
                 now, peak = megabytes("VmRSS") or 0, megabytes("VmHWM") or 0
                 samples.append((now, peak))
-                click.echo(f"{number:>5} pages: {now:4.0f} MB resident, {peak:4.0f} MB at the peak")
+                click.echo(f"{number:>5} pages: {now:.0f} MB resident, peak {peak:.0f} MB")
     resident, peak = (last / first - 1 for first, last in zip(samples[0], samples[-1], strict=True))
     click.echo(f"from {step} to {10 * step} pages: resident {resident:+.1%}, peak {peak:+.1%}")
 

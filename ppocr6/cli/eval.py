@@ -57,7 +57,9 @@ def command(
                 ],
             }
             if not as_json:
-                click.echo(f"{click.format_filename(path)}: {len(truths)} images")
+                click.echo(
+                    f"{click.format_filename(path)}: {len(truths)} image" + "s" * (len(truths) > 1)
+                )
                 for name, value in scores(*tallies).items():
                     click.echo(f"  {METRICS[name]:<15}{value:>7g}")
         if as_json:

@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ppocr6.errors import ModelError, OptionError
-from ppocr6.model import CONFIG_FILE, NETWORK_FILE, DetectorConfig, Model, read_config
+from ppocr6.model import CONFIG_FILE, NETWORK_FILE, DetectorConfig, Model
 from ppocr6.weights.hub import UnavailableError
 from ppocr6.weights.languages import Language, find_language
 from ppocr6.weights.presets import PRESETS, Preset
 from ppocr6.weights.store import holds, locate, locate_in, named_root
 
 BUILTIN = Path(__file__).with_name("builtin")
+TASKS = ("det", "rec")  # the halves of an exported folder
 MODEL_NAMES = ("auto", "tiny", "small", "medium", "builtin")
 
 logger = logging.getLogger("ppocr6")
@@ -39,7 +40,7 @@ def choose(
     """
     language = None if lang is None else find_language(lang)
     if model == "builtin":
-        choice = Choice(_builtin("det"), (_builtin("rec"),))
+        choice = Choice(_own(BUILTIN / "det"), (_own(BUILTIN / "rec"),))
     elif isinstance(model, str) and model in PRESETS:
         may_fall_back = fallback and model == "auto" and not language
         choice = _official(with_language(PRESETS[model], language), may_fall_back)
@@ -70,7 +71,7 @@ def _official(
             choice = _assemble(PRESETS[name], locate, detector, reader)
             substitute = f"the {name} model, which is at hand"
         else:
-            choice = Choice(detector or _builtin("det"), (reader or _builtin("rec"),))
+            choice = Choice(detector or _own(BUILTIN / "det"), (reader or _own(BUILTIN / "rec"),))
             substitute = (
                 "the built-in detector, which is less accurate"
                 if reader
@@ -103,10 +104,6 @@ def _best_held(root: Path | None, language: Language | None) -> str | None:
     return None
 
 
-def _builtin(task: str) -> Model:
-    return Model(f"builtin_{task}", "builtin", _network_in(BUILTIN / task))
-
-
 def _folder(model: str | os.PathLike[str]) -> Path:
     path = Path(model).expanduser()
     if path.is_file():
@@ -121,19 +118,13 @@ def _folder(model: str | os.PathLike[str]) -> Path:
 
 
 def _from_folder(folder: Path, language: Language | None, fallback: bool) -> Choice:
-    def own(path: Path, name: str) -> Model:
-        return Model(name, folder.name, _network_in(path))
-
     default = with_language(PRESETS["auto"], language)
     if (folder / NETWORK_FILE).exists() or (folder / CONFIG_FILE).exists():
-        network = own(folder, folder.name)
-        if isinstance(read_config(folder / CONFIG_FILE), DetectorConfig):
+        network = _own(folder)
+        if isinstance(network.config(), DetectorConfig):
             return _official(default, fallback, detector=network)
         return _official(default, fallback, reader=network)
-    detector, reader = (
-        own(folder / task, f"{folder.name}_{task}") if (folder / task).is_dir() else None
-        for task in ("det", "rec")
-    )
+    detector, reader = (_own(folder / task) if (folder / task).is_dir() else None for task in TASKS)
     if detector or reader:
         return _official(default, fallback, detector, reader)
     if not any(folder.glob("*PP-OCRv*_onnx")):
@@ -143,6 +134,13 @@ def _from_folder(folder: Path, language: Language | None, fallback: bool) -> Cho
         )
     name = _best_held(folder, language) or _best_held(folder, None) or "auto"
     return _assemble(with_language(PRESETS[name], language), partial(locate_in, folder))
+
+
+def _own(folder: Path) -> Model:
+    if folder.name in TASKS:
+        label = folder.parent.name
+        return Model(f"{label}_{folder.name}", label, _network_in(folder))
+    return Model(folder.name, folder.name, _network_in(folder))
 
 
 def _network_in(folder: Path) -> Path:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ppocr6.errors import ModelError
 from ppocr6.weights.catalogue import OWNER, File, Repository
@@ -39,6 +39,11 @@ def is_intact(path: Path, file: File) -> bool:
 def fetch(repository: Repository, file: File, folder: Path) -> None:
     """Download `file` into `folder`, with a progress bar."""
     import huggingface_hub as hub  # takes longer to import than a page takes to read
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Progress(tqdm):
+        def __init__(self, **settings: Any) -> None:  # the files' own names are all alike
+            super().__init__(**settings | {"desc": f"{repository.name}/{file.name}"})
 
     repo_id = f"{OWNER}/{repository.name}"
     url = hub.hf_hub_url(repo_id, file.name, revision=repository.revision)
@@ -57,7 +62,11 @@ def fetch(repository: Repository, file: File, folder: Path) -> None:
     with drafts:
         try:
             draft = hub.hf_hub_download(
-                repo_id, file.name, revision=repository.revision, local_dir=drafts.name
+                repo_id,
+                file.name,
+                revision=repository.revision,
+                local_dir=drafts.name,
+                tqdm_class=Progress,
             )
         except Exception as error:
             raise _unavailable(repo_id, error) from error
