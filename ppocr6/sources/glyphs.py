@@ -34,6 +34,7 @@ class Glyph:
     font: int  # tells the fonts of one page apart
     is_drawn: bool  # not if its font is neither in the file nor on this machine
     after_space: bool
+    after_typed_space: bool  # a space character, in one text object with the glyph before
     upright_in_column: bool = False  # vertical Chinese or Japanese
 
 
@@ -67,7 +68,8 @@ def _read(text_page: Any, to_pixels: Transform) -> list[Glyph]:
     cell = raw.FS_RECTF()
     styles: dict[int, _Style | None] = {}
     glyphs: list[Glyph] = []
-    after_space, lead_surrogate = False, 0
+    after_space = typed = False
+    lead_surrogate = last_key = 0
     for index in range(raw.FPDFText_CountChars(text_page)):
         code = raw.FPDFText_GetUnicode(text_page, index)
         if 0xD800 <= code < 0xDC00:
@@ -79,6 +81,7 @@ def _read(text_page: Any, to_pixels: Transform) -> list[Glyph]:
         text = _character(text_page, index, code)
         if not text or text.isspace():
             after_space |= bool(text)
+            typed = code == 32 and not raw.FPDFText_IsGenerated(text_page, index)
             continue
         handle = raw.FPDFText_GetTextObject(text_page, index)
         if not handle:
@@ -112,9 +115,10 @@ def _read(text_page: Any, to_pixels: Transform) -> list[Glyph]:
                 style.font,
                 style.font_is_embedded or min(abs(x1 - x0), abs(y1 - y0)) > 0.01 * style.size,
                 after_space,
+                typed and key == last_key,
             )
         )
-        after_space = False
+        after_space, typed, last_key = False, False, key
     return glyphs
 
 

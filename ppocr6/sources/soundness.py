@@ -1,5 +1,6 @@
 """Whether a text layer says what its page shows. Fonts are judged one by one."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from itertools import groupby
@@ -83,7 +84,7 @@ def _contradicted(
 def _agrees(claim: str, reading: Line) -> bool | None:
     """None if the reading cannot tell."""
     claimed, seen = _plain(claim), _plain(reading.text)
-    if Indel.normalized_similarity(claimed, seen) >= _ALIKE:
+    if Indel.normalized_similarity(claimed, seen) >= _ALIKE or (seen and seen in claimed):
         return True
     if all(character < "\u0250" or not character.isalpha() for character in claimed):
         return False if reading.confidence >= _SURE and len(seen) >= 2 else None
@@ -96,9 +97,10 @@ def _agrees(claim: str, reading: Line) -> bool | None:
 
 
 def _plain(text: str) -> str:
-    """Without what a reader may fairly see differently: case, accents, widths and spaces."""
+    """Without what a reader may fairly see differently: case, accents, spaces and leaders."""
     letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(c for c in letters if not c.isspace() and not unicodedata.combining(c))
+    letters = "".join(c for c in letters if not c.isspace() and not unicodedata.combining(c))
+    return re.sub(r"([\W_])\1+", r"\1", letters)
 
 
 def _crop(run: list[Token], pixels: Pixels) -> Pixels:

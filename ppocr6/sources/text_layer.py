@@ -36,8 +36,8 @@ def layered_sheet(
     if not lines:
         return Sheet.scanned(page, pixels)
 
-    kept_for_ocr = {id(glyph) for line in refused for token in line for glyph in token.glyphs}
-    rest = _paint_out(pixels, backdrop, [g for g in glyphs if id(g) not in kept_for_ocr])
+    kept_for_ocr = {glyph.ink for line in refused for token in line for glyph in token.glyphs}
+    rest = _paint_out(pixels, backdrop, [g for g in glyphs if g.ink not in kept_for_ocr])
     return Sheet(
         page=replace(page, rotation=_rotation(lines)),
         pixels=pixels,

@@ -4,7 +4,7 @@ import unicodedata
 from bisect import bisect, bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -19,6 +19,7 @@ _SPACE = 0.15
 _CLOSE_GAP = 0.7  # never ends a line, unless a rule stands in it
 _FAR_GAP = 2.5  # always does
 _SAME_ROW = 0.55  # between baselines; enough for superscripts
+_SIZE_RATIO = 2.2  # within a line
 
 _ACCENTS = {  # as glyphs of their own, and as combining marks
     "`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306",
@@ -64,7 +65,7 @@ def find_lines(glyphs: list[Glyph], backdrop: Pixels) -> list[list[Token]]:
                     lines.append([])
                 lines[-1].append(after)
     lines.sort(key=lambda line: min(token.order for token in line))
-    return [_mend(line) for line in lines]
+    return _join_drop_capitals([_mend(line) for line in lines])
 
 
 def to_line(tokens: Sequence[Token]) -> Line:
@@ -109,6 +110,7 @@ def _continues(before: Glyph, after: Glyph) -> bool:
     return (
         not after.after_space
         and after.angle == before.angle
+        and size < _SIZE_RATIO * min(before.size, after.size)
         and abs(after.baseline - before.baseline) < _SAME_ROW * size
         and gap < 0.4 * size
     )
@@ -141,7 +143,7 @@ def _can_follow(before: Token, after: Token) -> bool:
     small, large = sorted((before.size, after.size))
     gap = after.start - before.end
     return (
-        large < 2.2 * small
+        large < _SIZE_RATIO * small
         and abs(after.baseline - before.baseline) < _SAME_ROW * large
         and (-0.6 * large < gap < _FAR_GAP * small or _is_twin(before, after))
     )
@@ -169,6 +171,8 @@ class _Rows:
             return False
         if abs(after.order - before.order) > 1:  # the file went elsewhere in between
             return True
+        if after.glyphs[0].after_typed_space and not _is_monospaced(before.glyphs + after.glyphs):
+            return False  # justified; in a monospaced report, it is spaces that make the columns
         above = self._covers(before, after, -1.9 * size, -_SAME_ROW * size)
         below = self._covers(before, after, _SAME_ROW * size, 1.9 * size)
         return False in (above, below) or (above is None and below is None and gap > 1.3 * size)
@@ -189,6 +193,11 @@ class _Rows:
         has_left = ((starts < before.end) & (ends > before.start - size)).any()
         has_right = ((ends > after.start) & (starts < after.end + size)).any()
         return False if has_left and has_right else None
+
+
+def _is_monospaced(glyphs: list[Glyph]) -> bool:
+    widths = [glyph.end - glyph.start for glyph in glyphs]
+    return max(widths) < 1.1 * min(widths)
 
 
 def _is_ruled_off(before: Token, after: Token, backdrop: Pixels) -> bool:
@@ -217,6 +226,34 @@ def _mend(line: list[Token]) -> list[Token]:
             parts = [mended[-1], after][:: -1 if _runs_backwards(after) else 1]
             mended[-1] = Token.of(parts[0].glyphs + parts[1].glyphs, after.order)
     return mended
+
+
+def _join_drop_capitals(lines: list[list[Token]]) -> list[list[Token]]:
+    """A capital that is several lines high begins the first of them."""
+    joined: list[list[Token]] = []
+    for line in lines:
+        if joined and _is_drop_capital(joined[-1], line[0]):
+            first = line[0]
+            capital = replace(joined.pop()[0].glyphs[0], size=first.size, baseline=first.baseline)
+            is_word = capital.text in "AI" and first.glyphs[0].after_space
+            words = [[capital], first.glyphs] if is_word else [[capital, *first.glyphs]]
+            line = [*(Token.of(word, first.order) for word in words), *line[1:]]
+        joined.append(line)
+    return joined
+
+
+def _is_drop_capital(line: list[Token], following: Token) -> bool:
+    capital, letter = line[0].glyphs[0], following.glyphs[0]
+    if len(line) > 1 or len(line[0].glyphs) > 1 or capital.angle != letter.angle:
+        return False
+    top, letter_top = (glyph.baseline - 0.7 * glyph.size for glyph in (capital, letter))
+    return (
+        capital.text.isupper()
+        and letter.text.islower()
+        and capital.size > 2 * letter.size
+        and abs(top - letter_top) < 0.6 * letter.size
+        and abs(letter.start - capital.end) < letter.size
+    )
 
 
 def _spell(glyphs: list[Glyph]) -> str:

@@ -97,6 +97,24 @@ def test_a_stretched_space_does_not():
     assert texts(pdf.page(content).bytes()) == ["uninterrupted", "wide spaces", "uninterrupted"]
 
 
+def test_justified_lines_stay_whole_but_a_report_spaced_into_columns_does_not():
+    justified = "".join(show("ferry waited", y=y, state="14 Tw") for y in (250, 236, 222))
+    assert texts(pdf_of(justified)) == ["ferry waited"] * 3
+    pdf, content = courier([[(30, "ferry   120")]] * 3)
+    assert texts(pdf.page(content).bytes()) == ["ferry", "120"] * 3
+
+
+def test_a_drop_capital_begins_its_word():
+    content = show("O", 30, 224, size=48) + show("nce upon", 70) + show("a time", 70, 237)
+    found = sheet(pdf_of(content))
+    assert [line.text for line in found.lines] == ["Once upon", "a time"] and not found.pictures
+
+
+def test_dot_leaders_do_not_discredit_a_font():
+    text = "Intro" + " ." * 20 + " 3"
+    assert texts(pdf_of(show(text)), recognize=reading("Intro ...")) == [text]
+
+
 def test_a_rule_parts_cells_that_nearly_touch():
     pdf, content = courier([[(30, "120"), (53, "45")]])
     assert texts(pdf.page(content + "50.5 240 m 50.5 265 l S").bytes()) == ["120", "45"]
