@@ -3,10 +3,13 @@
 A pixel is the unit square whose top left corner has its coordinates.
 """
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from ppocr6.arrays import Floats
-from ppocr6.document import Quad
+from ppocr6.document import Line, Quad
 
 NO_QUADS: Floats = np.zeros((0, 4, 2), np.float32)
 
@@ -31,7 +34,42 @@ def redirect(quads: Floats, turns: int) -> Floats:
     return np.roll(quads, -turns, axis=-2)
 
 
+def lengthen(quad: Floats, margin: float) -> Floats:
+    """Add `margin` times its height to both ends."""
+    extra = margin * float(heights(quad) / lengths(quad))
+    return slices(quad, np.array([(-extra, 1 + extra)]))[0]
+
+
+def unturn(quads: Floats, turns: int, width: int, height: int) -> Floats:
+    """From `np.rot90(picture, turns)` back to the picture, whose size is given."""
+    x, y = quads[..., 0], quads[..., 1]
+    back = ((x, y), (width - y, x), (width - x, height - y), (y, height - x))
+    return np.stack(back[turns % 4], axis=-1)
+
+
+def slices(quad: Floats, spans: Floats) -> Floats:
+    """[n, 4, 2] parts of a quad, from [n, 2] starts and ends as fractions of its length."""
+    start, end, _, below = quad
+    top = start + spans[:, :, None] * (end - start)
+    return np.concatenate([top, top[:, ::-1] + (below - start)], axis=1).astype(np.float32)
+
+
 def as_tuples(quads: Floats) -> list[Quad]:
     """[n, 4, 2] as plain data, to a hundredth of a pixel."""
     rounded = quads.astype(np.float64).round(2).tolist()
     return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in rounded]
+
+
+def moved(line: Line, right: int, down: int) -> Line:
+    if not (right or down):
+        return line
+    quads = np.array([line.quad, *(word.quad for word in line.words)]) + np.array([right, down])
+    quad, *boxes = as_tuples(quads)
+    words = (replace(word, quad=box) for word, box in zip(line.words, boxes, strict=True))
+    return Line(words=tuple(words), quad=quad)
+
+
+def covers(line: Line, other: Line) -> bool:
+    """Whether the middle of `other` lies within `line`."""
+    middle = np.mean(other.quad, axis=0).tolist()
+    return cv2.pointPolygonTest(np.array(line.quad, np.float32), middle, False) >= 0

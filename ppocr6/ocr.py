@@ -4,15 +4,18 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self, TypedDict, Unpack
 
+import numpy as np
+
+from ppocr6.arrays import Floats, Pixels
 from ppocr6.detection import Detector
 from ppocr6.document import Document, Line, Page, Quad
-from ppocr6.geometry import as_tuples, box
+from ppocr6.errors import OptionError
+from ppocr6.geometry import as_tuples, covers, moved, unturn
 from ppocr6.layout import arrange
 from ppocr6.options import Limits, ReadOptions
-from ppocr6.recognition.reader import Reader
-from ppocr6.recognition.recognizer import Recognizer
+from ppocr6.recognition import Found, Reader, Recognizer, warnings_for
 from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.lookahead import map_ahead
 from ppocr6.runtime.onnx_network import OnnxNetwork
@@ -22,7 +25,28 @@ from ppocr6.sources.sheet import Sheet
 from ppocr6.weights import choose
 
 
+class Options(TypedDict, total=False):
+    """The keywords of `OCR.read`, which explains them."""
+
+    pages: str | int | Iterable[int] | None
+    password: str | None
+    dpi: float | None
+    force_ocr: bool
+    allowed: str | None
+    min_confidence: float
+
+
 class OCR:
+    """Reads pictures and PDFs. One object serves many threads, and no call changes it.
+
+    Args:
+        model: `auto`, `tiny`, `small`, `medium`, `builtin`, or a folder of models.
+        lang: A language or script, for those that need a recogniser of their own.
+        threads: How many cores to use. By default, all that this process may.
+        limits: The largest input to accept.
+        fallback: Whether `auto` may use the built-in model if the official ones cannot be had.
+    """
+
     def __init__(
         self,
         *,
@@ -32,51 +56,77 @@ class OCR:
         limits: Limits | None = None,
         fallback: bool = True,
     ) -> None:
+        if threads is None:
+            threads = usable_cores()
+        elif not isinstance(threads, int) or threads < 1:
+            raise OptionError(f"threads must be a whole number of 1 or more, not {threads!r}")
         choice = choose(model, lang, fallback=fallback)
-        self.models = choice.names
+        self._models = choice.names
         self._limits = limits or Limits()
-        self._workers = Workers(threads or usable_cores())
-        self._detector = Detector(
-            OnnxNetwork(choice.detector.onnx), choice.detector.detector_config()
-        )
+        self._workers = Workers(threads)
+        # A page is at least two tiles, each on a worker. Any further cores help inside the tiles.
+        network = OnnxNetwork(choice.detector.onnx, threads=max(1, threads - 1))
+        self._detector = Detector(network, choice.detector.detector_config())
         self._recognizer = Recognizer(
             [Reader(OnnxNetwork(m.onnx), m.recognizer_config(), m.label) for m in choice.readers]
         )
 
-    def read(self, source: Source, **options: Any) -> Document:
+    @property
+    def models(self) -> tuple[str, ...]:
+        """Names of the networks in use: the detector, then the recognisers, cheapest first."""
+        return self._models
+
+    def read(self, source: Source, **options: Unpack[Options]) -> Document:
+        """Read a path, bytes, a binary file, a PIL image or an RGB array. Never a URL.
+
+        Args:
+            pages: Which to read, counted from 1: `"1-3,7,10-"`, or numbers.
+            password: Of a locked PDF.
+            dpi: At which to render a PDF's pages.
+            force_ocr: Ignore a PDF's text layer.
+            allowed: The only characters, besides the space, that recognition may choose from.
+            min_confidence: Leave out lines below this, from 0 to 1. The default is 0.5.
+        """
         return Document(pages=tuple(self.stream(source, **options)))
 
-    def stream(self, source: Source, **options: Any) -> Iterator[Page]:
+    def stream(self, source: Source, **options: Unpack[Options]) -> Iterator[Page]:
+        """Like `read`, but a page at a time, in bounded memory. Work starts on iteration."""
         with closing(self.stream_many([source], **options)) as files:
             yield from next(files)
 
     def stream_many(
-        self, sources: Iterable[Source], **options: Any
+        self, sources: Iterable[Source], **options: Unpack[Options]
     ) -> Generator[Iterator[Page], None, None]:
+        """For each source in turn, its pages, with work overlapped across files.
+
+        A bad source raises from its own iterator, and the others go on. Asking for the next
+        source skips the pages that are left of this one.
+        """
+        if isinstance(sources, str | bytes | os.PathLike):
+            raise OptionError("stream_many takes a list of sources; for a single one, use stream")
         settings = ReadOptions(**options)
         job = Job(self._workers)
         files = (open_sheets(source, settings, self._limits, self.recognize) for source in sources)
-        return map_ahead(lambda sheet: self._read_sheet(sheet, settings, job), files, 2, job.cancel)
+        # While one page is between stages, another keeps the workers busy.
+        depth = 1 if self._workers.count == 1 else 3 + self._workers.count // 4
+        return map_ahead(lambda sheet: self._read(sheet, settings, job), files, depth, job.cancel)
 
     def detect(self, image: Source) -> list[Quad]:
+        """Where the lines of one picture are, from top to bottom. Nothing is read or turned."""
         return as_tuples(self._detector.detect(to_pixels(image, self._limits), Job(self._workers)))
 
-    def recognize(self, crops: Iterable[Source], allowed: str | None = None) -> list[Line]:
+    def recognize(self, crops: Iterable[Source], *, allowed: str | None = None) -> list[Line]:
+        """A line for each picture of one upright line. It has no words if nothing was read."""
+        if isinstance(crops, str | bytes | os.PathLike) or (
+            isinstance(crops, np.ndarray) and (crops.ndim == 2 or crops.shape[2:] in ((3,), (4,)))
+        ):
+            raise OptionError("recognize takes a list of crops: write recognize([crop])")
+        allowed = ReadOptions(allowed=allowed).allowed
         pictures = [to_pixels(crop, self._limits) for crop in crops]
-        places = [(pixels, box(*pixels.shape[1::-1])) for pixels in pictures]
-        return self._recognizer.read(places, allowed, Job(self._workers))
-
-    def _read_sheet(self, sheet: Sheet, options: ReadOptions, job: Job) -> Page:
-        lines = list(sheet.lines)
-        for picture in sheet.pictures:
-            quads = self._detector.detect(picture.pixels, job) + (picture.left, picture.top)
-            found = self._recognizer.read([(sheet.pixels, q) for q in quads], options.allowed, job)
-            lines += [
-                line for line in found if line.words and line.confidence >= options.min_confidence
-            ]
-        return replace(sheet.page, blocks=arrange(lines, sheet.pixels), models=self.models)
+        return self._recognizer.read_crops(pictures, allowed, Job(self._workers))
 
     def close(self) -> None:
+        """Stop the worker threads. Optional: they also end with the object."""
         self._workers.close()
 
     def __enter__(self) -> Self:
@@ -84,3 +134,39 @@ class OCR:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _read(self, sheet: Sheet, options: ReadOptions, job: Job) -> Page:
+        found: list[Found] = []
+        rotation, most_lines = sheet.page.rotation, len(sheet.lines)
+        for picture in sheet.pictures:
+            quads, its_rotation = self._find_lines(picture.pixels, job)
+            if len(quads) > most_lines:
+                rotation, most_lines = its_rotation, len(quads)
+            for item in self._recognizer.read_boxes(picture.pixels, quads, options, job):
+                found.append(replace(item, line=moved(item.line, picture.left, picture.top)))
+        lines = [
+            line
+            for line in (item.line for item in found)
+            if line.words and line.confidence >= options.min_confidence
+            # Slides draw a text's shadow as a picture behind it.
+            if not any(line.text in known.text and covers(known, line) for known in sheet.lines)
+        ]
+        return replace(
+            sheet.page,
+            blocks=arrange([*sheet.lines, *lines], sheet.pixels),
+            rotation=rotation,
+            # With only some characters allowed, the rest are meant to go unread.
+            warnings=sheet.page.warnings + (() if options.allowed else warnings_for(found)),
+            models=self._models,
+        )
+
+    def _find_lines(self, pixels: Pixels, job: Job) -> tuple[Floats, int]:
+        """Quads that run the way the text does, and the picture's `Page.rotation`."""
+        quads = self._detector.detect(pixels, job)
+        turns = self._recognizer.find_turns(pixels, quads, job)
+        if turns:  # look again with the text upright, so that it reads as an upright page would
+            upright = np.ascontiguousarray(np.rot90(pixels, turns))
+            quads = unturn(self._detector.detect(upright, job), turns, *pixels.shape[1::-1])
+            if turns % 2 and self._recognizer.is_set_in_columns(pixels, quads, job):
+                turns -= 1
+        return quads, -90 * turns % 360

@@ -14,14 +14,13 @@ from ppocr6.model import DetectorConfig
 from ppocr6.runtime.network import Network, Normalizer
 from ppocr6.runtime.workers import Job
 
-FIRST_AREA = 300_000  # pixels of the first look
+CHEAP_AREA = 300_000  # pixels; the first look is about this large
 MIN_FIRST_SCALE = 0.25  # keeps 6-point print of a 300 dpi scan in sight, on paper of any size
-MAX_FIRST_SCALE = 2.0
 MAX_SCALE = 4.0
 MAX_AREA = 64_000_000
-# Heights of the smaller lines on the canvas, in pixels.
-TOO_SMALL, ENLARGED = 12.0, 15.0
-TOO_LARGE, REDUCED = 64.0, 32.0
+# The height to give the smaller lines, in pixels: more than the least only while that is cheap.
+MIN_LINE, MAX_LINE = 15.0, 28.0
+CLOSE_ENOUGH = (0.8, 1.8)  # times that height; a look within this is not repeated
 MAX_LOOKS = 3
 
 
@@ -34,15 +33,21 @@ class Detector:
     def detect(self, pixels: Pixels, job: Job) -> Floats:
         """[n, 4, 2] quads from top to bottom, each taken to run from left to right."""
         area = pixels.shape[0] * pixels.shape[1]
+        cheap = math.sqrt(CHEAP_AREA / area)
         largest = min(MAX_SCALE, math.sqrt(MAX_AREA / area))
-        scale = min(max(math.sqrt(FIRST_AREA / area), MIN_FIRST_SCALE), MAX_FIRST_SCALE)
-        quads = self._look(pixels, scale, job)
-        for _ in range(MAX_LOOKS - 1):
-            better = min(_better_scale(quads, scale), largest)
-            if math.isclose(better, scale, rel_tol=0.1):
+        for scale in _scales_to_search(cheap, min(pixels.shape[:2]), largest):
+            if len(quads := self._look(pixels, scale, job)):
                 break
-            scale, found = better, self._look(pixels, better, job)
-            quads = found if len(found) else quads
+        else:
+            return quads
+        for _ in range(MAX_LOOKS - 1):
+            thickness = float(np.percentile(np.minimum(heights(quads), lengths(quads)), 25))
+            best = min(max(cheap, MIN_LINE / thickness), MAX_LINE / thickness, largest)
+            if CLOSE_ENOUGH[0] <= scale / best <= CLOSE_ENOUGH[1]:
+                break
+            if not len(found := self._look(pixels, best, job)):
+                break
+            quads, scale = found, best
         return quads[np.argsort(quads[:, :, 1].mean(axis=1), kind="stable")]
 
     def _look(self, pixels: Pixels, scale: float, job: Job) -> Floats:
@@ -61,12 +66,9 @@ class Detector:
         return canvas.to_page(find_quads(kernels, self._config))
 
 
-def _better_scale(quads: Floats, scale: float) -> float:
-    if not len(quads):  # the text may be too small to show
-        return min(2.5 * scale, 1.0) if scale < 1 else scale
-    thickness = float(np.percentile(np.minimum(heights(quads), lengths(quads)), 25))
-    if thickness * scale < TOO_SMALL:
-        return ENLARGED / thickness
-    if thickness * scale > TOO_LARGE:
-        return REDUCED / thickness
-    return scale
+def _scales_to_search(cheap: float, short_side: int, largest: float) -> list[float]:
+    """The likeliest, then one for text too small to show there, then one for text too large."""
+    first = min(max(cheap, MIN_FIRST_SCALE), 1.0, largest)
+    closer = min(2.5 * first, max(cheap, 1.0), largest)
+    further = 2 * MAX_LINE / short_side
+    return [first, *[closer] * (closer > 1.2 * first), *[further] * (further < first / 2)]

@@ -14,10 +14,13 @@ from ppocr6.recognition.strip import HEIGHT, Strip
 from ppocr6.runtime.network import Network, Normalizer
 
 STRIDE = 8  # input pixels to a step of the official networks
-MIN_WIDTH = 64  # input pixels; a narrower line is padded
+MIN_WIDTH = 32  # input pixels; a narrower line is padded
 WINDOW = 40 * HEIGHT  # the most of a strip that is read at once, as attention is quadratic
 CONTEXT = HEIGHT  # what the network is shown on each side of the part that it decides
-STRETCH = 0.8
+# Time goes with width, and a character needs only about two steps. So a line is squeezed until
+# its strokes are this many input pixels apart, but never further than these factors.
+STROKE_PITCH = 11.0
+MIN_STRETCH, MAX_STRETCH = 0.6, 1.3
 
 
 class Reader:
@@ -29,7 +32,7 @@ class Reader:
         self.right_to_left = config.right_to_left
         self._network = network
         self._height = config.height
-        self._stretch = config.stretch or STRETCH
+        self._stretch = config.stretch
         self._decoder = Decoder(config.characters, label)
         self._classes_of = lru_cache(maxsize=16)(self._decoder.classes_of)
         self._normalize = Normalizer((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))
@@ -51,7 +54,8 @@ class Reader:
             glyphs += kept
 
     def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
-        zoom = self._stretch * self._height / HEIGHT
+        stretch = min(max(STROKE_PITCH * strip.strokes / HEIGHT, MIN_STRETCH), MAX_STRETCH)
+        zoom = (self._stretch or stretch) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
         pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))
         batch = self._normalize(pixels)

@@ -1,29 +1,110 @@
-"""Reading all the lines of a page, cheapest reader first."""
+"""Reading the lines of a picture, each on a worker of its own."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.document import Line
-from ppocr6.geometry import heights, lengths
-from ppocr6.recognition.cascade import doubts, revise
+from ppocr6.geometry import box, heights, lengthen, lengths
+from ppocr6.options import ReadOptions
+from ppocr6.recognition.cascade import escalate
+from ppocr6.recognition.orientation import find_turns, is_set_in_columns
 from ppocr6.recognition.reader import Reader
+from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.strays import read_any_way
 from ppocr6.recognition.strip import Strip
 from ppocr6.recognition.words import to_line
 from ppocr6.runtime.workers import Job
 
+END_MARGIN = 0.1  # line heights; a detector's box may end on the first or last stroke
+SNIPPET = 0.4  # a box this share of the picture's height suggests a crop of one line
+SURE_SNIPPET = 0.75  # the confidence that a crop needs where the detector saw nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A line, with what the page needs to know of it once its pixels are gone."""
+
+    line: Line
+    unread: float  # the share of it that could not be read
+
 
 class Recognizer:
     def __init__(self, readers: Sequence[Reader]) -> None:
+        """`readers` come cheapest first."""
         self._readers = readers
 
-    def read(
-        self, places: Sequence[tuple[Pixels, Floats]], allowed: str | None, job: Job
-    ) -> list[Line]:
-        def run(place: tuple[Pixels, Floats]) -> Line:
-            strip = Strip.cut(*place)
-            glyphs = self._readers[0].read(strip, allowed)
-            for reader in self._readers[1:]:
-                glyphs = revise(reader, strip, glyphs, doubts(strip, glyphs), allowed)
-            return to_line(strip, glyphs)
+    def find_turns(self, picture: Pixels, quads: Floats, job: Job) -> int:
+        return find_turns(picture, quads, self._readers, job)
 
-        return job.map(run, places, cost=lambda place: float(lengths(place[1]) / heights(place[1])))
+    def is_set_in_columns(self, picture: Pixels, quads: Floats, job: Job) -> bool:
+        longest = sorted(quads, key=_aspect)[-8:]
+        return is_set_in_columns(job.map(lambda quad: self._draft(picture, quad, None), longest))
+
+    def read_crops(self, crops: Sequence[Pixels], allowed: str | None, job: Job) -> list[Line]:
+        """A line for each crop, which holds one upright line of text."""
+
+        def read(crop: Pixels) -> Line:
+            return self._finish(self._draft(crop, _whole(crop), allowed), allowed).line
+
+        return job.map(read, crops, cost=lambda crop: crop.shape[1] / crop.shape[0])
+
+    def read_boxes(
+        self, picture: Pixels, quads: Floats, options: ReadOptions, job: Job
+    ) -> list[Found]:
+        """What the detector's boxes hold, however poorly it reads."""
+        allowed = options.allowed
+
+        def read(quad: Floats) -> list[Found]:
+            drafts = read_any_way(
+                lambda q: self._draft(picture, lengthen(q, END_MARGIN), allowed), quad
+            )
+            return [self._finish(draft, allowed) for draft in drafts]
+
+        found = [item for items in job.map(read, list(quads), _aspect) for item in items]
+        if _may_be_snippet(picture, quads):
+            [whole] = job.map(
+                lambda quad: self._finish(self._draft(picture, quad, allowed), allowed),
+                [_whole(picture)],
+            )
+            if _reads_better(whole, found):
+                return [whole]
+        return found
+
+    def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
+        strip = Strip.cut(picture, quad)
+        return Reading(strip, self._readers[0].read(strip, allowed))
+
+    def _finish(self, draft: Reading, allowed: str | None) -> Found:
+        reading = escalate(draft, self._readers, allowed)
+        return Found(to_line(reading, self._readers[0].right_to_left), reading.unread)
+
+
+def _aspect(quad: Floats) -> float:
+    return float(lengths(quad) / heights(quad))
+
+
+def _whole(picture: Pixels) -> Floats:
+    return box(picture.shape[1], picture.shape[0])
+
+
+def _may_be_snippet(picture: Pixels, quads: Floats) -> bool:
+    """A detector needs paper round its text, and does badly on a crop of one word or digit."""
+    height, width = picture.shape[:2]
+    if height < 6 or width < height / 6 or picture.min() == picture.max():
+        return False
+    if not len(quads):
+        return height <= 256
+    return bool(heights(quads).max() >= SNIPPET * height) and width < 12 * height
+
+
+def _reads_better(whole: Found, parts: list[Found]) -> bool:
+    def evidence(lines: list[Line]) -> float:
+        """Sure characters count for a reading, and guesses against it."""
+        return sum(
+            2 * c - 1 for line in lines for word in line.words for c in word.char_confidences
+        )
+
+    if whole.line.confidence < SURE_SNIPPET or not any(map(str.isalnum, whole.line.text)):
+        return False
+    return evidence([whole.line]) > evidence([part.line for part in parts]) + 0.05

@@ -18,21 +18,19 @@ class Strip:
     pixels: Pixels  # HEIGHT rows, in the line's own proportions
     quad: Floats  # [4, 2], on the page
     ink: NDArray[np.bool_]  # for each column, whether a stroke crosses it
+    strokes: float  # how many a row crosses in HEIGHT pixels of text: about 3, or 5 if dense
 
     @classmethod
     def cut(cls, page: Pixels, quad: Floats) -> "Strip":
         pixels = _straighten(page, quad)
-        return cls(pixels, quad, _inked_columns(pixels))
+        # The outer rows hold underlines and slivers of other lines.
+        body = grey(pixels[HEIGHT // 6 : -HEIGHT // 6])
+        ink = inked(body, axis=0)
+        return cls(pixels, quad, ink, _stroke_rate(body, ink))
 
     @property
     def width(self) -> int:
         return self.pixels.shape[1]
-
-    def quads(self, spans: Floats) -> Floats:
-        """From [n, 2] first and last columns to [n, 4, 2] on the page."""
-        start, end, _, below = self.quad
-        top = start + (spans / self.width)[:, :, None] * (end - start)
-        return np.concatenate([top, top[:, ::-1] + (below - start)], axis=1)
 
 
 def _straighten(page: Pixels, quad: Floats) -> Pixels:
@@ -68,9 +66,26 @@ def _warp(
     )
 
 
-def _inked_columns(pixels: Pixels) -> NDArray[np.bool_]:
-    """The outer rows are left out: they hold underlines and slivers of other lines."""
-    grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    body = grey[HEIGHT // 6 : -HEIGHT // 6]
-    contrast = body.max(axis=0) - body.min(axis=0)
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def inked(levels: Pixels, axis: int) -> NDArray[np.bool_]:
+    """Which columns (axis 0) or rows (axis 1) a stroke crosses, whatever the colour of the ink."""
+    contrast = levels.max(axis=axis) - levels.min(axis=axis)
     return contrast > 0.35 * contrast.max()
+
+
+def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """[n, 2]: where each run of true values starts and stops."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _stroke_rate(body: Pixels, ink: NDArray[np.bool_]) -> float:
+    _, dark = cv2.threshold(body, 0, 1, cv2.THRESH_OTSU)
+    edges = cv2.reduce(
+        cv2.absdiff(dark, np.roll(dark, 1, axis=1)), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S
+    )
+    busiest = np.sort(edges[:, 0])[-len(body) // 4 :].mean() / 2
+    text = cv2.dilate(ink[None].view(np.uint8), np.ones((1, HEIGHT // 3), np.uint8))  # no wide gaps
+    return float(busiest * HEIGHT / max(cv2.countNonZero(text), HEIGHT / 2))

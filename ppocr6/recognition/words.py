@@ -1,20 +1,17 @@
 """From the glyphs of a strip to a Line, with a box for each word."""
 
-import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from ppocr6.document import Line, Word
-from ppocr6.geometry import as_tuples
+from ppocr6.document import Line, Quad, Word
+from ppocr6.geometry import as_tuples, slices
 from ppocr6.recognition.ctc import Glyph
+from ppocr6.recognition.reading import REACH, Reading
+from ppocr6.recognition.scripts import UNSPACED, is_right_to_left, logical_order
 from ppocr6.recognition.strip import HEIGHT, Strip
 
-# Han, kana, and the punctuation and full-width forms that go with them.
-UNSPACED = re.compile(
-    "[\u2e80-\u312f\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
-)
-REACH = 0.7 * HEIGHT  # ink further than this from a glyph's step is not that glyph's
 WIDE_GAP = 0.8 * HEIGHT  # this much paper parts two words, even if no space was read
 
 
@@ -26,7 +23,7 @@ def split_words(glyphs: list[Glyph]) -> list[range]:
         if glyph.text.isspace():
             is_open = False
             continue
-        alone = glyph.text >= "\u2e80" and bool(UNSPACED.match(glyph.text))
+        alone = bool(UNSPACED.match(glyph.text))
         if is_open and not alone:
             words[-1] = range(words[-1].start, index + 1)
         else:
@@ -37,34 +34,56 @@ def split_words(glyphs: list[Glyph]) -> list[range]:
 
 def boundaries(glyphs: list[Glyph], words: list[range], width: float) -> list[float]:
     """Places along the strip before, between and after the words."""
-    return [0, *((glyphs[a[-1]].x + glyphs[b[0]].x) / 2 for a, b in pairwise(words)), width]
+    between = [(glyphs[a[-1]].x + glyphs[b[0]].x) / 2 for a, b in pairwise(words)]
+    return [0, *between, width] if words else []
 
 
-def to_line(strip: Strip, glyphs: list[Glyph]) -> Line:
-    glyphs = _space_wide_gaps(strip, glyphs)
-    words = split_words(glyphs)
-    bounds = [_in_paper(strip, x) for x in boundaries(glyphs, words, strip.width)]
+def to_line(reading: Reading, right_to_left: bool) -> Line:
+    """`right_to_left` says that the reader gives such scripts as they stand, last letter first."""
+    strip = reading.strip
+    glyphs = _space_wide_gaps(strip, reading.glyphs)
+    ranges = split_words(glyphs)
+    bounds = [_in_paper(strip, x) for x in boundaries(glyphs, ranges, strip.width)]
     spans = [
-        _inked_span(
-            strip, max(left, glyphs[word[0]].x - REACH), min(right, glyphs[word[-1]].x + REACH)
-        )
-        for word, (left, right) in zip(words, pairwise(bounds), strict=False)
+        _inked_span(strip, max(left, glyphs[r[0]].x - REACH), min(right, glyphs[r[-1]].x + REACH))
+        for r, (left, right) in zip(ranges, pairwise(bounds), strict=True)
     ]
-    quad, *quads = as_tuples(strip.quads(np.array([(0, strip.width), *spans], np.float32)))
-    return Line(
+    fractions = np.array([(0, strip.width), *spans], np.float32) / strip.width
+    quad, *quads = as_tuples(slices(strip.quad, fractions))
+    words = [
+        _word(glyphs[r.start : r.stop], box, r.stop == len(glyphs) or glyphs[r.stop].text.isspace())
+        for r, box in zip(ranges, quads, strict=True)
+    ]
+    if right_to_left and is_right_to_left(reading.text):
+        words = _as_typed(words)
+    return Line(words=tuple(words), quad=quad)
+
+
+def _word(glyphs: list[Glyph], quad: Quad, space_after: bool) -> Word:
+    return Word(
+        text="".join(glyph.text for glyph in glyphs),
+        confidence=round(sum(glyph.confidence for glyph in glyphs) / len(glyphs), 4),
+        char_confidences=tuple(round(glyph.confidence, 4) for glyph in glyphs for _ in glyph.text),
         quad=quad,
-        words=tuple(
-            Word(
-                text="".join(glyphs[index].text for index in word),
-                confidence=round(sum(glyphs[index].confidence for index in word) / len(word), 4),
-                char_confidences=tuple(round(glyphs[index].confidence, 4) for index in word),
-                quad=word_quad,
-                reader=glyphs[word[0]].reader,
-                space_after=word.stop == len(glyphs) or glyphs[word.stop].text.isspace(),
-            )
-            for word, word_quad in zip(words, quads, strict=True)
-        ),
+        reader=glyphs[0].reader,
+        space_after=space_after,
     )
+
+
+def _as_typed(words: list[Word]) -> list[Word]:
+    places = [(w, c) for w, word in enumerate(words) for c in range(len(word.text) + 1)]
+    orders: dict[int, list[int]] = {}  # words as they first come up, each with its characters
+    for w, c in logical_order(places, lambda place: f"{words[place[0]].text} "[place[1]]):
+        if c < len(words[w].text):
+            orders.setdefault(w, []).append(c)
+    return [
+        replace(
+            words[w],
+            text="".join(words[w].text[c] for c in order),
+            char_confidences=tuple(words[w].char_confidences[c] for c in order),
+        )
+        for w, order in orders.items()
+    ]
 
 
 def _space_wide_gaps(strip: Strip, glyphs: list[Glyph]) -> list[Glyph]:
@@ -80,11 +99,10 @@ def _space_wide_gaps(strip: Strip, glyphs: list[Glyph]) -> list[Glyph]:
 
 def _in_paper(strip: Strip, x: float) -> float:
     """The nearest column without ink, if there is one close by."""
-    column = min(int(x), strip.width - 1)
-    if not strip.ink[column] or not 0 < x < strip.width:
+    if not 0 < x < strip.width or not strip.ink[int(x)]:
         return x
-    first = max(0, column - HEIGHT // 6)
-    clear = first + np.flatnonzero(~strip.ink[first : column + HEIGHT // 6])
+    first = max(0, int(x) - HEIGHT // 6)
+    clear = first + np.flatnonzero(~strip.ink[first : int(x) + HEIGHT // 6])
     return float(clear[np.abs(clear - x).argmin()]) if len(clear) else x
 
 

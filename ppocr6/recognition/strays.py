@@ -1,0 +1,67 @@
+"""Boxes whose text does not run the way the page's does.
+
+A box stays as it is unless it reads clearly better otherwise, and a lone glyph is never turned:
+a 6 on its head is a perfect 9.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from ppocr6.arrays import Floats
+from ppocr6.geometry import heights, lengths, redirect, slices
+from ppocr6.recognition.orientation import CLEARLY, UPRIGHT
+from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.scripts import UNSPACED
+from ppocr6.recognition.strip import HEIGHT, Strip, runs
+
+TALL = 1.1  # height over length from which a box may hold more than one upright glyph
+COLUMN = 3.5  # and from which it cannot be one glyph
+ON_ITS_HEAD = 0.8  # a line of lower confidence is also tried the other way up
+
+Read = Callable[[Floats], Reading]
+
+
+def read_any_way(read: Read, quad: Floats) -> list[Reading]:
+    """One reading, or one for each row if the box holds a stack of them."""
+    upright = read(quad)
+    tallness = float(heights(quad) / lengths(quad))
+    if tallness < TALL:
+        if tallness > 1 / 2 or upright.confidence >= ON_ITS_HEAD:
+            return [upright]
+        flipped = read(redirect(quad, 2))
+        wins = flipped.letters >= 4 and flipped.confidence >= max(
+            UPRIGHT, upright.confidence + CLEARLY
+        )
+        return [flipped if wins else upright]
+
+    down = read(redirect(quad, 1))
+    rows = [read(row) for row in _rows(down.strip)]
+    if rows and _are_cells(rows):
+        return rows
+    sideways = down
+    if down.confidence < UPRIGHT:
+        sideways = max(down, read(redirect(quad, 3)), key=lambda reading: reading.confidence)
+    to_beat = 0 if tallness >= COLUMN or sideways.letters > 2 else upright.confidence + CLEARLY
+    return [sideways if sideways.letters >= 2 and sideways.confidence > to_beat else upright]
+
+
+def _rows(column: Strip) -> list[Floats]:
+    """Upright quads for the pieces of a column, if they stand apart as rows of a table do."""
+    pieces = runs(column.ink)
+    pieces = pieces[pieces[:, 1] - pieces[:, 0] >= HEIGHT / 5]  # not rules, or the dot of an i
+    if len(pieces) < 2:
+        return []
+    size = float(np.median(pieces[:, 1] - pieces[:, 0]))
+    if min(below[0] - above[1] for above, below in pairwise(pieces)) < size / 5:
+        return []
+    spans = (pieces + np.array([-size, size]) / 4) / column.width
+    return list(redirect(slices(column.quad, spans), -1))
+
+
+def _are_cells(rows: list[Reading]) -> bool:
+    """The detector joins lone digits in a narrow column. Chinese set that way is one line."""
+    if any(UNSPACED.search(row.text) for row in rows):
+        return False
+    return sum(row.confidence for row in rows) / len(rows) >= UPRIGHT - CLEARLY
