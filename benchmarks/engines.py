@@ -102,11 +102,8 @@ def peers_python(environment: Path) -> Path:
     if not python.exists() or unfinished.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         unfinished.touch()
-        pip: list[str | Path] = [python, "-m", "pip", "--quiet"]
-        subprocess.run([*pip, "install", "-r", Path(__file__).with_name("peers.txt")], check=True)
-        # RapidOCR asks for the OpenCV that needs libGL, which servers lack.
-        subprocess.run([*pip, "uninstall", "--yes", "opencv-python"], check=True)
-        subprocess.run([*pip, "install", "opencv-python-headless"], check=True)
+        wanted = Path(__file__).with_name("peers.txt")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
         unfinished.unlink()
     return python
 
