@@ -8,7 +8,7 @@ from typing import Self, TypedDict, Unpack
 
 import numpy as np
 
-from ppocr6.arrays import Floats, Pixels
+from ppocr6.arrays import Pixels
 from ppocr6.detection import Detector
 from ppocr6.document import Document, Line, Page, Quad
 from ppocr6.errors import OptionError
@@ -139,11 +139,10 @@ class OCR:
         found: list[Found] = []
         rotation, most_lines = sheet.page.rotation, len(sheet.lines)
         for picture in sheet.pictures:
-            quads, its_rotation = self._find_lines(picture.pixels, job)
-            if len(quads) > most_lines:
-                rotation, most_lines = its_rotation, len(quads)
-            for item in self._recognizer.read_boxes(picture.pixels, quads, options, job):
-                found.append(replace(item, line=moved(item.line, picture.left, picture.top)))
+            its_lines, its_rotation = self._read_picture(picture.pixels, options, job)
+            if len(its_lines) > most_lines:
+                rotation, most_lines = its_rotation, len(its_lines)
+            found += (replace(f, line=moved(f.line, picture.left, picture.top)) for f in its_lines)
         lines = [
             line
             for line in (item.line for item in found)
@@ -160,13 +159,16 @@ class OCR:
             models=self._models,
         )
 
-    def _find_lines(self, pixels: Pixels, job: Job) -> tuple[Floats, int]:
-        """Quads that run the way the text does, and the picture's `Page.rotation`."""
+    def _read_picture(
+        self, pixels: Pixels, options: ReadOptions, job: Job
+    ) -> tuple[list[Found], int]:
+        """Its lines, and its rotation as `Page` gives it."""
         quads = self._detector.detect(pixels, job)
         turns = self._recognizer.find_turns(pixels, quads, job)
         if turns:  # look again with the text upright, so that it reads as an upright page would
             upright = np.ascontiguousarray(np.rot90(pixels, turns))
             quads = unturn(self._detector.detect(upright, job), turns, *pixels.shape[1::-1])
-            if turns % 2 and self._recognizer.is_set_in_columns(pixels, quads, job):
-                turns -= 1
-        return quads, -90 * turns % 360
+        found = self._recognizer.read_boxes(pixels, quads, options, job)
+        if 2 * sum(item.in_column for item in found) > len(found):  # vertical text, upright page
+            turns = 0
+        return found, -90 * turns % 360

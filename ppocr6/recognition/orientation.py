@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.geometry import heights, lengths, redirect, slices
 from ppocr6.recognition.reader import Reader
 from ppocr6.recognition.reading import Reading
-from ppocr6.recognition.scripts import UNSPACED
-from ppocr6.recognition.strip import Strip, grey
+from ppocr6.recognition.strip import Strip
 from ppocr6.runtime.workers import Job
 
 ELONGATED = 2.0  # a shorter box says nothing about the direction of its text
@@ -53,20 +51,3 @@ def glance(reader: Reader, page: Pixels, quad: Floats) -> Reading:
     half = min(0.5, GLANCE * float(heights(quad) / lengths(quad)) / 2)
     strip = Strip.cut(page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
     return Reading(strip, reader.read(strip, None))
-
-
-def is_set_in_columns(readings: Sequence[Reading]) -> bool:
-    """Whether these lines are vertical Chinese or Japanese, as opposed to a page on its side.
-
-    Both read equally well. But the characters have more horizontal strokes than vertical ones,
-    and in a column those lie across the line.
-    """
-    text = "".join(reading.text for reading in readings)
-    if 2 * len(UNSPACED.findall(text)) <= len(text):
-        return False
-    along = across = 0
-    for reading in readings:
-        _, ink = cv2.threshold(grey(reading.strip.pixels), 0, 1, cv2.THRESH_OTSU)
-        along += int(np.count_nonzero(np.diff(ink, axis=1)))
-        across += int(np.count_nonzero(np.diff(ink, axis=0)))
-    return along > across

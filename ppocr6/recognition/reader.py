@@ -21,6 +21,7 @@ CONTEXT = HEIGHT  # what the network is shown on each side of the part that it d
 # its strokes are this many input pixels apart, but never further than these factors.
 STROKE_PITCH = 11.0
 MIN_STRETCH, MAX_STRETCH = 0.6, 1.3
+UNSQUEEZED = 1.5 * HEIGHT  # no line is squeezed to less than this
 
 
 class Reader:
@@ -55,6 +56,8 @@ class Reader:
 
     def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
         stretch = min(max(STROKE_PITCH * strip.strokes / HEIGHT, MIN_STRETCH), MAX_STRETCH)
+        # A lone 7 squeezed is a 1, with nothing beside it to tell otherwise.
+        stretch = max(stretch, min(1.0, UNSQUEEZED / strip.width))
         zoom = (self._stretch or stretch) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
         pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))

@@ -8,7 +8,8 @@ from ppocr6.document import Line
 from ppocr6.geometry import box, heights, lengthen, lengths
 from ppocr6.options import ReadOptions
 from ppocr6.recognition.cascade import escalate
-from ppocr6.recognition.orientation import find_turns, is_set_in_columns
+from ppocr6.recognition.columns import may_be_column, stand_up
+from ppocr6.recognition.orientation import find_turns
 from ppocr6.recognition.reader import Reader
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.strays import read_any_way
@@ -27,6 +28,7 @@ class Found:
 
     line: Line
     unread: float  # the share of it that could not be read
+    in_column: bool  # its characters stand upright, one below another
 
 
 class Recognizer:
@@ -36,10 +38,6 @@ class Recognizer:
 
     def find_turns(self, picture: Pixels, quads: Floats, job: Job) -> int:
         return find_turns(picture, quads, self._readers, job)
-
-    def is_set_in_columns(self, picture: Pixels, quads: Floats, job: Job) -> bool:
-        longest = sorted(quads, key=_aspect)[-8:]
-        return is_set_in_columns(job.map(lambda quad: self._draft(picture, quad, None), longest))
 
     def read_crops(self, crops: Sequence[Pixels], allowed: str | None, job: Job) -> list[Line]:
         """A line for each crop, which holds one upright line of text."""
@@ -72,12 +70,25 @@ class Recognizer:
         return found
 
     def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
-        strip = Strip.cut(picture, quad)
+        return self._read_strip(Strip.cut(picture, quad), allowed)
+
+    def _read_strip(self, strip: Strip, allowed: str | None) -> Reading:
         return Reading(strip, self._readers[0].read(strip, allowed))
 
     def _finish(self, draft: Reading, allowed: str | None) -> Found:
         reading = escalate(draft, self._readers, allowed)
-        return Found(to_line(reading, self._readers[0].right_to_left), reading.unread)
+        in_column = False
+        if may_be_column(reading):
+            stood = self._read_strip(stand_up(draft.strip), allowed)
+            stood = escalate(stood, self._readers, allowed)
+            # Standing up what already stood makes it unreadable.
+            in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
+            if (
+                in_column
+                and len(stood.glyphs) * stood.confidence > len(reading.glyphs) * reading.confidence
+            ):
+                reading = stood
+        return Found(to_line(reading, self._readers[0].right_to_left), reading.unread, in_column)
 
 
 def _aspect(quad: Floats) -> float:

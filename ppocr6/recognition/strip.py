@@ -22,7 +22,10 @@ class Strip:
 
     @classmethod
     def cut(cls, page: Pixels, quad: Floats) -> "Strip":
-        pixels = _straighten(page, quad)
+        return cls.of(_straighten(page, quad), quad)
+
+    @classmethod
+    def of(cls, pixels: Pixels, quad: Floats) -> "Strip":
         # The outer rows hold underlines and slivers of other lines.
         body = grey(pixels[HEIGHT // 6 : -HEIGHT // 6])
         ink = inked(body, axis=0)

@@ -1,0 +1,66 @@
+"""Vertical Chinese and Japanese.
+
+In a column's strip the characters lie on their sides. The networks read those, but pass over
+small kana, long-vowel marks and punctuation, so we stand each character up where it is.
+"""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from ppocr6.arrays import Pixels
+from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.scripts import UNSPACED
+from ppocr6.recognition.strip import HEIGHT, Strip, grey, runs
+
+
+def may_be_column(reading: Reading) -> bool:
+    """It may also be a line of a page that lies on its side."""
+    right, down = reading.strip.quad[1] - reading.strip.quad[0]
+    return down > abs(right) and 2 * len(UNSPACED.findall(reading.text)) > reading.letters
+
+
+def stand_up(strip: Strip) -> Strip:
+    levels = grey(strip.pixels)
+    if np.median(levels) < levels.mean():  # light on dark
+        levels = 255 - levels
+    _, ink = cv2.threshold(levels, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    rows = np.flatnonzero(ink.any(axis=1))
+    if not len(rows):
+        return strip
+    size = int(rows[-1] + 1 - rows[0])  # of a full character, which is square
+    result = np.full((HEIGHT, strip.width + 2 * HEIGHT), np.median(levels), np.uint8)
+    for left, right in _cells(ink, size):
+        inked_rows = np.flatnonzero(ink[:, left:right].any(axis=1))
+        if not len(inked_rows):
+            continue
+        top, bottom = inked_rows[0], inked_rows[-1] + 1
+        glyph = levels[top:bottom, left:right]
+        if not _turns_with_the_line(right - left, bottom - top, size):
+            glyph = np.rot90(glyph, -1)[:HEIGHT]
+            is_small = max(glyph.shape) < 0.72 * size  # 、。っ sit on the base line
+            top = rows[-1] + 1 - len(glyph) if is_small else (HEIGHT - len(glyph)) // 2
+        start = HEIGHT + (left + right - glyph.shape[1]) // 2
+        place = result[top : top + len(glyph), start : start + glyph.shape[1]]
+        np.minimum(place, glyph, out=place)
+    return Strip.of(np.ascontiguousarray(result[:, HEIGHT:-HEIGHT]), strip.quad)
+
+
+def _cells(ink: Pixels, size: int) -> list[tuple[int, int]]:
+    """Where each character starts and stops. One such as 三 is several runs of ink."""
+    cells: list[tuple[int, int]] = []
+    for start, stop in runs(ink.any(axis=0)).tolist():
+        if cells and stop - cells[-1][0] <= 1.08 * size:
+            start = cells.pop()[0]
+        count = max(1, round((stop - start) / size))  # characters may touch
+        edges = np.linspace(start, stop, count + 1).round().astype(int).tolist()
+        cells += pairwise(edges)
+    return cells
+
+
+def _turns_with_the_line(along: int, across: int, size: int) -> bool:
+    """Dashes and brackets are printed on their sides in a column, so in the strip they stand."""
+    is_dash = across < 0.25 * size and along > 0.6 * size
+    is_bracket = 0.17 * size < along < 0.42 * size and across > 1.7 * along
+    return is_dash or is_bracket
