@@ -23,4 +23,7 @@ def command(checkpoint: Path, output: Path) -> None:
         from ppocr6.training.export import export
     except ModuleNotFoundError as error:
         raise click.ClickException(f'export needs {error.name}: pip install ".[train]"') from error
-    click.echo(export(checkpoint, output))
+    try:
+        click.echo(export(checkpoint, output))
+    except OSError as error:
+        raise click.ClickException(str(error)) from error

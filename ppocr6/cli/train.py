@@ -53,5 +53,8 @@ def command(
     cv2.setNumThreads(0)  # the pictures are small, and its threads do not survive a fork
     logging.basicConfig(format="%(message)s")
     logging.getLogger("ppocr6.training").setLevel(logging.INFO)
-    with logging_redirect_tqdm():
-        train(chosen, output, device, workers)
+    try:
+        with logging_redirect_tqdm():
+            train(chosen, output, device, workers)
+    except OSError as error:
+        raise click.ClickException(str(error)) from error

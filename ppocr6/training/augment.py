@@ -14,7 +14,7 @@ CHANCE = 0.4
 
 def degrade(image: Pixels, rng: np.random.Generator) -> Pixels:
     """Another scanner: other colours, focus and noise."""
-    x = image.astype(np.float32)
+    x: np.ndarray = image.astype(np.float32)
     if rng.random() < CHANCE:
         grey = cv2.cvtColor(x, cv2.COLOR_RGB2GRAY)[..., None]
         x = grey + (x - grey) * rng.uniform(0, 1.5)
@@ -42,7 +42,8 @@ def warp_line(image: Pixels, rng: np.random.Generator) -> Pixels:
     top, bottom = (rng.uniform(-0.08, 0.12) * height for _ in range(2))
     left, right = (rng.uniform(0, 0.2) * height for _ in range(2))
     x, y = x * (1 + (left + right) / width) - left, y * (1 + (top + bottom) / height) - top
-    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    warped = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(warped, np.uint8)
 
 
 def crop_page(
@@ -68,12 +69,12 @@ def crop_page(
 
     # Warping has no antialiasing, so most of a reduction is left to resizing.
     small = [max(1, round(side * min(1, scale))) for side in (width, height)]
-    image = cv2.resize(image, small, interpolation=cv2.INTER_AREA)
+    page = cv2.resize(image, small, interpolation=cv2.INTER_AREA)
     reduced = np.array(small) / (width, height)
     matrix = cv2.getRotationMatrix2D((0, 0), angle, max(1, scale))
     matrix[:, 2] = np.rint(size / 2 - matrix[:, :2] @ (centre * reduced))
     surround = [rng.uniform(0, 255)] * 3
-    square = cv2.warpAffine(image, matrix, (size, size), borderValue=surround)
+    square = cv2.warpAffine(page, matrix, (size, size), borderValue=surround)
 
     frame, kept = shapely.box(0, 0, size, size), []
     for points, ignore in outlines:
@@ -84,4 +85,4 @@ def crop_page(
                 cut = np.array(piece.exterior.coords[:-1], np.float32)
                 thickness = [min(cv2.minAreaRect(p.astype(np.float32))[1]) for p in (cut, moved)]
                 kept.append(Outline(cut, ignore or thickness[0] < 0.5 * thickness[1]))
-    return square, kept
+    return np.asarray(square, np.uint8), kept

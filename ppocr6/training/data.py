@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import cv2
 import numpy as np
@@ -20,10 +20,8 @@ from ppocr6.training import augment
 from ppocr6.training.examples import LineExample, read_page
 from ppocr6.training.objectives import Batch
 from ppocr6.training.recipe import DetectionRecipe, Recipe, RecognitionRecipe
+from ppocr6.training.synth import Synthesizer
 from ppocr6.training.targets import Outline, draw_targets
-
-if TYPE_CHECKING:
-    from ppocr6.training.synth import Synthesizer
 
 PAGE_MEAN, PAGE_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of B, G and R, as officially
 MAX_LINE_WIDTH = 3200
@@ -32,7 +30,7 @@ MAX_LINE_WIDTH = 3200
 def resize(image: Pixels, width: int, height: int) -> Pixels:
     shrinks = image.shape[0] > 1.5 * height
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-    return cv2.resize(image, (width, height), interpolation=method)
+    return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
 
 
 def natural_width(image: Pixels, spec: RecognizerSpec) -> float:
@@ -62,23 +60,29 @@ class Stream(Dataset[list[Batch]]):
         self.seed, self.rank, self.processes = recipe.seed, rank, processes
         self.share = 1 - recipe.synthetic
         self.items = self.group * recipe.batch_size
-        self.synthesizer: Synthesizer | None = None
-        if recipe.synthetic:
-            from ppocr6.training import synth
+        self.fonts, self.texts = ([Path(p) for p in ps] for ps in (recipe.fonts, recipe.texts))
+        self.charset = charset
+        self.synthesizer = self.make_synthesizer()
 
-            fonts, texts = ([Path(p) for p in paths] for paths in (recipe.fonts, recipe.texts))
-            self.synthesizer = synth.Synthesizer(fonts, texts, charset)
+    def make_synthesizer(self) -> Synthesizer | None:
+        return Synthesizer(self.fonts, self.texts, self.charset) if self.share < 1 else None
+
+    # Open fonts cannot be sent to a worker that is not forked, so it opens its own.
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"synthesizer": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.synthesizer = self.make_synthesizer()
 
     def draw(self, number: int, rows: int) -> tuple[np.random.Generator, list[int | None]]:
         """The generator of item `number`, and its rows of the labels; None is synthetic."""
         turn = number * self.processes + self.rank
         first, last = (math.ceil(t * self.items * self.share) for t in (turn, turn + 1))
-        drawn: list[int | None] = [
-            int(shuffled(rows, self.seed, i // rows)[i % rows]) for i in range(first, last)
-        ][: self.items]
-        return np.random.default_rng([self.seed, 0, turn]), drawn + [None] * (
-            self.items - len(drawn)
-        )
+        drawn: list[int | None] = [None] * self.items
+        for place, i in zip(range(self.items), range(first, last), strict=False):
+            drawn[place] = int(shuffled(rows, self.seed, i // rows)[i % rows])
+        return np.random.default_rng([self.seed, 0, turn]), drawn
 
 
 @functools.lru_cache(maxsize=2)
@@ -128,7 +132,8 @@ class Lines(Stream):
                 if (excess := image.shape[0] / self.spec.height) > 1:  # or it would hide the blur
                     image = resize(image, math.ceil(image.shape[1] / excess), self.spec.height)
                 image = augment.degrade(augment.warp_line(image, rng), rng)
-        wanted = natural_width(image, self.spec) * rng.uniform(*self.recipe.squeeze)
+        least, most = self.recipe.squeeze
+        wanted = natural_width(image, self.spec) * rng.uniform(least, most)
         # CTC needs a step a character, and a blank between twins.
         steps = len(text) + sum(a == b for a, b in itertools.pairwise(text))
         return max(min(math.ceil(wanted), MAX_LINE_WIDTH), steps * self.spec.step), image, text

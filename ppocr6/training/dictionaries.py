@@ -11,6 +11,7 @@ from torch import Tensor
 from ppocr6.errors import InputError
 from ppocr6.labels import read_text
 from ppocr6.nets.tiers import RecognizerSpec
+from ppocr6.training import synth
 from ppocr6.training.examples import LineExample, listing
 from ppocr6.training.recipe import LATIN, RecognitionRecipe
 
@@ -34,8 +35,6 @@ def read_dictionary(path: Path) -> str:
 def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineExample]) -> str:
     """The dictionary to train with. It holds every character of `lines`, or this raises."""
     if recipe.dictionary == LATIN or not (recipe.dictionary or inherited):
-        from ppocr6.training import synth
-
         dictionary = synth.LATIN
     else:
         dictionary = read_dictionary(Path(recipe.dictionary)) if recipe.dictionary else inherited

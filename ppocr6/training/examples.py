@@ -124,4 +124,4 @@ def cut_line(path: Path, origin: str, outline: tuple[Point, ...]) -> Pixels:
         page, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
     is_column = height >= 1.5 * width  # the official models read these turned anticlockwise
-    return np.ascontiguousarray(np.rot90(line)) if is_column else line
+    return np.ascontiguousarray(np.rot90(line) if is_column else line, np.uint8)

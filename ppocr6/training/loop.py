@@ -22,6 +22,7 @@ from tqdm import tqdm
 from ppocr6.errors import DeviceError, ModelError, OptionError
 from ppocr6.nets.files import read_tensors, write_tensors
 from ppocr6.nets.loading import WEIGHTS
+from ppocr6.nets.tiers import RecognizerSpec
 from ppocr6.training import checkpoints
 from ppocr6.training.data import Stream
 from ppocr6.training.objectives import Batch
@@ -33,8 +34,15 @@ log = logging.getLogger(__name__)
 
 LOG_EVERY = 50
 MAX_GRADIENT_NORM = 20.0
-FIXED_FOR_A_RUN = ("tier", "init", "branches", "optimizer", "nrtr")
-FIXED_FOR_A_RUN += ("threshold_head", "deep_supervision")
+FIXED_FOR_A_RUN = (
+    "tier",
+    "init",
+    "branches",
+    "optimizer",
+    "nrtr",
+    "threshold_head",
+    "deep_supervision",
+)
 
 
 def train(recipe: Recipe, folder: Path, device: str | None = None, workers: int = 0) -> None:
@@ -80,7 +88,9 @@ class Run:
         self.rank = distributed.get_rank() if several else 0
         self.processes = distributed.get_world_size() if several else 1
 
-        spec, state, notes = None, {}, {}
+        spec = None
+        state: dict[str, torch.Tensor] = {}
+        notes: dict[str, Any] = {}
         if (folder / checkpoints.STATE).exists():
             spec, state, notes = read_tensors(folder / checkpoints.STATE)
             self.check_resumable(notes.get("recipe", {}))
@@ -91,7 +101,7 @@ class Run:
 
         torch.manual_seed(recipe.seed)
         self.task = prepare(recipe, (spec, state) if spec else None, self.rank, self.processes)
-        if spec and getattr(spec, "dictionary", "") != getattr(self.spec, "dictionary", ""):
+        if isinstance(spec, RecognizerSpec) and spec.dictionary != self.spec.dictionary:
             raise OptionError(
                 f"the run in {folder} has another dictionary; make it the init of a new run"
             )
@@ -139,8 +149,11 @@ class Run:
             raise OptionError(
                 f"the run in {self.folder} is at step {self.step}, past steps={steps}"
             )
-        if self.rank == 0 and self.step:
+        if self.rank == 0 and self.step == steps:
+            log.warning("the run in %s is finished; raise steps to train on", self.folder)
+        elif self.rank == 0 and self.step:
             log.info("resuming at step %d", self.step)
+        self.folder.mkdir(parents=True, exist_ok=True)
         recent: dict[str, list[torch.Tensor]] = defaultdict(list)
         quiet = True if self.rank else None  # None: only on a terminal
         with tqdm(total=steps, initial=self.step, unit="step", disable=quiet) as progress:
@@ -191,7 +204,6 @@ class Run:
         listed = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
         log.info("step %d of %d: %s", self.step, self.recipe.steps, listed)
         row = {"step": self.step, "cpu_seconds": self.cpu_seconds}
-        self.folder.mkdir(parents=True, exist_ok=True)
         with (self.folder / checkpoints.LOG).open("a", encoding="utf-8") as file:
             print(json.dumps(row | {k: round(v, 5) for k, v in figures.items()}), file=file)
 

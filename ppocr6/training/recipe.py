@@ -121,7 +121,7 @@ def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
         raise OptionError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
     if not isinstance(written, dict):
         raise OptionError(f"{path} is no recipe: it must hold lines of `key: value`")
-    keys = [key.value for key, _ in yaml.compose(source).value]
+    keys = [key.value for key, _ in typing.cast(yaml.Node, yaml.compose(source)).value]
     if twice := [key for key in written if keys.count(key) > 1]:  # YAML would keep the last
         raise OptionError(f"{path} sets {twice[0]} twice")
     settings = anchored(written, path.parent) | anchored(dict(map(split, overrides)), Path())

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import pickle
 import subprocess
 import sys
 
@@ -152,6 +153,22 @@ def test_divergence_stops_the_run_before_it_is_saved(rec, tmp_path):
             dataclasses.replace(rec, learning_rate=1e30, save_every=5), tmp_path / "run", "cpu"
         )
     assert not (tmp_path / "run/state.safetensors").exists()
+
+
+@pytest.mark.parametrize(("task", "settings"), [("rec", {"nrtr": True}), ("det", {})])
+def test_losses_stay_in_full_precision_under_autocast(request, task, settings):
+    prepared = prepare(dataclasses.replace(request.getfixturevalue(task), **settings), None, 0, 1)
+    batch = prepared.stream[0][0]
+    exact = prepared.objective.eval()(batch)
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(prepared.objective(batch), exact, atol=0, rtol=0.05)
+
+
+def test_workers_make_the_same_batches_also_where_they_cannot_fork(rec):
+    stream = prepare(dataclasses.replace(rec, synthetic=0.5), None, 0, 1).stream
+    expected = list(loop.batches(stream, 0, 12, workers=0))[6:]
+    copied = pickle.loads(pickle.dumps(stream))
+    torch.testing.assert_close(list(loop.batches(copied, 6, 12, workers=2)), expected)
 
 
 def test_a_missing_gpu_is_an_error(rec, tmp_path):
