@@ -5,8 +5,8 @@ A pixel is the unit square whose top left corner has its coordinates.
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ppocr6.arrays import Floats
 from ppocr6.document import Line, Quad
@@ -54,6 +54,13 @@ def slices(quad: Floats, spans: Floats) -> Floats:
     return np.concatenate([top, top[:, ::-1] + (below - start)], axis=1).astype(np.float32)
 
 
+def contains(quad: Floats, points: Floats) -> NDArray[np.bool_]:
+    """Which of [..., 2] points lie within a rectangle."""
+    edges = quad[[1, 3]] - quad[0]
+    along = (points - quad[0]) @ edges.T
+    return ((along >= 0) & (along <= (edges**2).sum(axis=1))).all(axis=-1)
+
+
 def as_tuples(quads: Floats) -> list[Quad]:
     """[n, 4, 2] as plain data, to a hundredth of a pixel."""
     rounded = quads.astype(np.float64).round(2).tolist()
@@ -71,5 +78,4 @@ def moved(line: Line, right: int, down: int) -> Line:
 
 def covers(line: Line, other: Line) -> bool:
     """Whether the middle of `other` lies within `line`."""
-    middle = np.mean(other.quad, axis=0).tolist()
-    return cv2.pointPolygonTest(np.array(line.quad, np.float32), middle, False) >= 0
+    return bool(contains(np.array(line.quad), np.mean(other.quad, axis=0)))

@@ -8,6 +8,8 @@ import numpy as np
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.model import DetectorConfig
 
+_UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)], np.float32)
+
 
 def find_quads(kernels: Pixels, config: DetectorConfig) -> Floats:
     """[n, 4, 2] in the map's pixels, each with its first edge within 45° of pointing right.
@@ -25,8 +27,9 @@ def find_quads(kernels: Pixels, config: DetectorConfig) -> Floats:
             continue
         # Training shrank each line by a distance in proportion to its area over its perimeter.
         growth = config.unclip_ratio * length * height / (length + height)
-        quads.append(_corners(centre, length + growth, height + growth, degrees))
-    return np.array(quads, np.float32).reshape(-1, 4, 2)
+        quads.append(rectangle_corners(centre, (length + growth, height + growth), degrees))
+    # Outlines run through the centres of pixels.
+    return np.array(quads, np.float32).reshape(-1, 4, 2) + np.float32(0.5)
 
 
 def _mean_inside(kernels: Pixels, outline: np.ndarray) -> float:
@@ -36,21 +39,13 @@ def _mean_inside(kernels: Pixels, outline: np.ndarray) -> float:
     return cv2.mean(kernels[top : top + height, left : left + width], inside)[0]
 
 
-def _corners(
-    centre: cv2.typing.Point2f, length: float, height: float, degrees: float
-) -> list[tuple[float, float]]:
+def rectangle_corners(
+    centre: cv2.typing.Point2f, size: cv2.typing.Size2f, degrees: float
+) -> Floats:
+    """One of OpenCV's rotated rectangles as a quad whose first edge points nearest to right."""
     turns = round(degrees / 90)
-    if turns % 2:
-        length, height = height, length
+    length, height = size[::-1] if turns % 2 else size
     angle = math.radians(degrees - 90 * turns)
     cos, sin = math.cos(angle), math.sin(angle)
-    x, y = centre[0] + 0.5, centre[1] + 0.5  # outlines run through the centres of pixels
-    return [
-        (x + along * cos - across * sin, y + along * sin + across * cos)
-        for along, across in (
-            (-length / 2, -height / 2),
-            (length / 2, -height / 2),
-            (length / 2, height / 2),
-            (-length / 2, height / 2),
-        )
-    ]
+    axes = np.array([(length * cos, length * sin), (-height * sin, height * cos)], np.float32)
+    return _UNIT_SQUARE @ axes + np.array(centre, np.float32)

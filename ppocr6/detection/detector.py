@@ -8,8 +8,9 @@ import numpy as np
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.detection.canvas import Canvas
 from ppocr6.detection.db import find_quads
+from ppocr6.detection.pieces import join_pieces
 from ppocr6.detection.tiles import Tile, plan_tiles
-from ppocr6.geometry import heights, lengths
+from ppocr6.geometry import contains, heights, lengths
 from ppocr6.model import DetectorConfig
 from ppocr6.runtime.network import Network, Normalizer
 from ppocr6.runtime.workers import Job
@@ -22,6 +23,7 @@ MAX_AREA = 64_000_000
 MIN_LINE, MAX_LINE = 15.0, 28.0
 CLOSE_ENOUGH = (0.8, 1.8)  # times that height; a look within this is not repeated
 MAX_LOOKS = 3
+HEADLINE = 72  # pixels; a line any higher outgrows what the network sees, and breaks up
 
 
 class Detector:
@@ -41,12 +43,14 @@ class Detector:
         else:
             return quads
         for _ in range(MAX_LOOKS - 1):
-            thickness = float(np.percentile(np.minimum(heights(quads), lengths(quads)), 25))
+            thickness = float(np.percentile(_thickness(quads), 25))
             best = min(max(cheap, MIN_LINE / thickness), MAX_LINE / thickness, largest)
             if CLOSE_ENOUGH[0] <= scale / best <= CLOSE_ENOUGH[1]:
                 break
             if not len(found := self._look(pixels, best, job)):
                 break
+            if best > scale:
+                found = _with_headlines(found, quads[_thickness(quads) * best > HEADLINE])
             quads, scale = found, best
         return quads[np.argsort(quads[:, :, 1].mean(axis=1), kind="stable")]
 
@@ -63,7 +67,7 @@ class Detector:
                 kernels[rows.kept, columns.kept] = cv2.convertScaleAbs(kept, alpha=255)
 
         job.map(run, plan_tiles(canvas.pixels), cost=lambda tile: tile.area)
-        return canvas.to_page(find_quads(kernels, self._config))
+        return canvas.to_page(join_pieces(find_quads(kernels, self._config), kernels.shape))
 
 
 def _scales_to_search(cheap: float, short_side: int, largest: float) -> list[float]:
@@ -72,3 +76,20 @@ def _scales_to_search(cheap: float, short_side: int, largest: float) -> list[flo
     closer = min(2.5 * first, max(cheap, 1.0), largest)
     further = 2 * MAX_LINE / short_side
     return [first, *[closer] * (closer > 1.2 * first), *[further] * (further < first / 2)]
+
+
+def _thickness(quads: Floats) -> Floats:
+    return np.minimum(heights(quads), lengths(quads))
+
+
+def _with_headlines(close: Floats, large: Floats) -> Floats:
+    """Keep the `large` boxes of a look from afar, in place of their pieces in a `close` one.
+
+    From afar a paragraph of small print may pass for one large line. Close up it is full of lines.
+    """
+    for quad in large:
+        inside = contains(quad, close.mean(axis=1))
+        small = close[inside & (_thickness(close) < _thickness(quad) / 2)]
+        if (heights(small) * lengths(small)).sum() < heights(quad) * lengths(quad) / 3:
+            close = np.concatenate([close[~inside], quad[None]])
+    return close

@@ -12,7 +12,7 @@ import numpy as np
 from ppocr6.arrays import Pixels
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.scripts import UNSPACED
-from ppocr6.recognition.strip import HEIGHT, Strip, grey, runs
+from ppocr6.recognition.strip import HEIGHT, Strip, dark_on_light, runs
 
 
 def may_be_column(reading: Reading) -> bool:
@@ -22,9 +22,7 @@ def may_be_column(reading: Reading) -> bool:
 
 
 def stand_up(strip: Strip) -> Strip:
-    levels = grey(strip.pixels)
-    if np.median(levels) < levels.mean():  # light on dark
-        levels = 255 - levels
+    levels = dark_on_light(strip.pixels)
     _, ink = cv2.threshold(levels, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     rows = np.flatnonzero(ink.any(axis=1))
     if not len(rows):

@@ -9,6 +9,7 @@ from ppocr6.recognition.recognizer import Found
 from ppocr6.recognition.scripts import VIETNAMESE
 
 MUCH = 0.2  # of a page's text
+LEAST_UNREAD = 4  # line heights, which is a word or two
 LINE_LIKE = 3  # length over height; shorter boxes that read as nothing are mostly not text
 
 
@@ -31,4 +32,5 @@ def unread_share(found: Sequence[Found]) -> float:
     quads = np.array([item.line.quad for item in found], np.float32).reshape(-1, 4, 2)
     aspects = lengths(quads) / heights(quads)
     weights = np.where(aspects >= LINE_LIKE, aspects, 0)
-    return float(weights @ [item.unread for item in found] / max(weights.sum(), 1))
+    unread = float(weights @ [item.unread for item in found])
+    return unread / weights.sum() if unread >= LEAST_UNREAD else 0

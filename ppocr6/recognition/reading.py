@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppocr6.recognition.ctc import Glyph
-from ppocr6.recognition.strip import HEIGHT, Strip, grey, inked
+from ppocr6.recognition.strip import HEIGHT, Strip
 
 REACH = round(0.7 * HEIGHT)  # ink further than this from a glyph's step is not that glyph's
 LEGIBLE = 0.7  # a glyph of lower confidence is a guess
@@ -39,9 +39,7 @@ class Reading:
 
         A network passes over letters that its dictionary lacks, and is sure of the rest.
         """
-        # Every letter reaches these rows, but points and leaders do not.
-        skipped = inked(grey(self.strip.pixels[HEIGHT // 3 : HEIGHT * 7 // 12]), axis=0)
-        skipped &= self.strip.ink
+        skipped = self.strip.letter_ink.copy()
         for glyph in self.glyphs:
             if glyph.text != " ":
                 skipped[max(0, int(glyph.x) - REACH) : int(glyph.x) + REACH] = False

@@ -38,11 +38,14 @@ def read_any_way(read: Read, quad: Floats) -> list[Reading]:
 
     down = read(redirect(quad, 1))
     rows = [read(row) for row in _rows(down.strip)]
-    if rows and _are_cells(rows):
+    as_cells = _confidence_as_cells(rows)
+    if as_cells >= UPRIGHT:
         return rows
     sideways = down
     if down.confidence < UPRIGHT:
         sideways = max(down, read(redirect(quad, 3)), key=lambda reading: reading.confidence)
+    if as_cells > sideways.confidence:
+        return rows
     to_beat = 0 if tallness >= COLUMN or sideways.letters > 2 else upright.confidence + CLEARLY
     return [sideways if sideways.letters >= 2 and sideways.confidence > to_beat else upright]
 
@@ -60,8 +63,8 @@ def _rows(column: Strip) -> list[Floats]:
     return list(redirect(slices(column.quad, spans), -1))
 
 
-def _are_cells(rows: list[Reading]) -> bool:
+def _confidence_as_cells(rows: list[Reading]) -> float:
     """The detector joins lone digits in a narrow column. Chinese set that way is one line."""
-    if any(UNSPACED.search(row.text) for row in rows):
-        return False
-    return sum(row.confidence for row in rows) / len(rows) >= UPRIGHT - CLEARLY
+    if not rows or any(UNSPACED.search(row.text) for row in rows):
+        return 0
+    return sum(row.confidence for row in rows) / len(rows)

@@ -18,6 +18,7 @@ class Strip:
     pixels: Pixels  # HEIGHT rows, in the line's own proportions
     quad: Floats  # [4, 2], on the page
     ink: NDArray[np.bool_]  # for each column, whether a stroke crosses it
+    letter_ink: NDArray[np.bool_]  # the same half way up, above points and leaders
     strokes: float  # how many a row crosses in HEIGHT pixels of text: about 3, or 5 if dense
 
     @classmethod
@@ -27,9 +28,13 @@ class Strip:
     @classmethod
     def of(cls, pixels: Pixels, quad: Floats) -> "Strip":
         # The outer rows hold underlines and slivers of other lines.
-        body = grey(pixels[HEIGHT // 6 : -HEIGHT // 6])
-        ink = inked(body, axis=0)
-        return cls(pixels, quad, ink, _stroke_rate(body, ink))
+        body = dark_on_light(pixels)[HEIGHT // 6 : -HEIGHT // 6]
+        paper = cv2.dilate(body.max(axis=0)[None], np.ones((1, HEIGHT), np.uint8))[0]
+        darkness = paper - body.min(axis=0)
+        least = 0.35 * darkness.max()
+        ink = darkness > least
+        letters = paper - body[HEIGHT // 6 : HEIGHT * 5 // 12].min(axis=0) > least
+        return cls(pixels, quad, ink, letters, _stroke_rate(body, ink))
 
     @property
     def width(self) -> int:
@@ -69,14 +74,11 @@ def _warp(
     )
 
 
-def grey(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-
-
-def inked(levels: Pixels, axis: int) -> NDArray[np.bool_]:
-    """Which columns (axis 0) or rows (axis 1) a stroke crosses, whatever the colour of the ink."""
-    contrast = levels.max(axis=axis) - levels.min(axis=axis)
-    return contrast > 0.35 * contrast.max()
+def dark_on_light(pixels: Pixels) -> Pixels:
+    """A strip in grey, inverted if its text is lighter than its upper and lower edges."""
+    levels = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    edges = np.sort(levels[[0, 2, -3, -1], ::4], axis=None)
+    return 255 - levels if cv2.mean(levels)[0] > edges[len(edges) // 2] else levels
 
 
 def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -26,6 +26,7 @@ def map_ahead(
     ahead: deque[Future[Result] | None] = deque()  # None ends a group
     ended = 0  # how many groups the caller is done with
     skipped = -1  # the last group that the caller left early
+    closed = False
 
     def start_all() -> Generator[Future[Result] | None, None, None]:
         for number, group in enumerate(groups):
@@ -51,11 +52,13 @@ def map_ahead(
 
     def results(number: int) -> Iterator[Result]:
         nonlocal ended
-        while ended == number and fill():
-            if future := ahead.popleft():
-                yield future.result()
-            else:
+        while ended == number and not closed:
+            fill()
+            if (future := ahead.popleft()) is None:
                 ended += 1
+                return
+            yield future.result()
+        raise RuntimeError("these pages were skipped: take a source's pages before the next source")
 
     started = start_all()
     try:
@@ -69,6 +72,7 @@ def map_ahead(
                 else:
                     ended += 1
     finally:
+        closed = True
         cancel()
         started.close()
         pool.shutdown(cancel_futures=True)
