@@ -12,7 +12,7 @@ from ppocr6.layout.frame import Frame, Piece
 from ppocr6.layout.headings import mark_headings
 from ppocr6.layout.margins import split_margins
 from ppocr6.layout.paragraphs import Passage, split_passages
-from ppocr6.layout.prose import attach_markers, link_prose
+from ppocr6.layout.prose import attach_markers, attach_signs, link_prose
 from ppocr6.layout.rules import Rules, find_rules
 from ppocr6.layout.tables import Table, split_unruled, take_framed, take_ruled
 from ppocr6.layout.view import View
@@ -43,6 +43,7 @@ def _arrange_frame(
 ) -> tuple[list[Block], list[Piece]]:
     """The blocks of the text that runs one way, and the sideways lines that no table took in."""
     frame = pieces[0].frame
+    pieces = attach_signs(pieces)
     height, width = pixels.shape[:2]
     page = frame.box([(0, 0), (width, 0), (width, height), (0, height)])
     link_prose(pieces)

@@ -11,11 +11,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from ppocr6.layout import wording
-from ppocr6.layout.boxes import Box, around, group_rows, usual_height
+from ppocr6.layout.boxes import Box, around, usual_height
 from ppocr6.layout.frame import Piece
-from ppocr6.layout.prose import is_wordy, prose_leading
+from ppocr6.layout.prose import is_prose, prose_leading
 from ppocr6.layout.rules import Rules
+from ppocr6.layout.sides import are_cells, are_independent, is_item, reads_across
 
 CANDIDATES = 20  # places tried for each cut: those where most lines start or end
 TRIALS = 6  # how many of them are looked at closely
@@ -62,6 +62,7 @@ class _Region:
         edges = np.array([(box.left, box.top, box.right, box.bottom) for box in boxes])
         self.left, self.top, self.right, self.bottom = edges.T
         self.y = (self.top + self.bottom) / 2
+        self.tabular = np.zeros(len(boxes), bool)  # known to be in a table of text
         place: dict[Box | None, int] = {box: index for index, box in enumerate(boxes)}
         pieces = (box for box in boxes if isinstance(box, Piece) and box.follows in place)
         links = [(place[piece.follows], place[piece]) for piece in pieces]
@@ -117,7 +118,7 @@ class _Region:
         for box in self.boxes:
             if not isinstance(box, Piece):
                 xs += [box.left, box.right]
-            elif box.is_prose or box.width > 5 * box.height or _is_item(box):
+            elif box.is_prose or box.width > 5 * box.height or is_item(box):
                 xs.append(box.left - 0.1 * self.size)
                 if box.follows:
                     reach[box] = max(box.right, reach.pop(box.follows, box.follows.right))
@@ -147,7 +148,7 @@ class _Region:
 
         def is_flanked(near: np.ndarray) -> bool:
             return {LEFT, RIGHT} <= {
-                sides[i] for i in np.flatnonzero(near) if _is_prose(self.boxes[i])
+                sides[i] for i in np.flatnonzero(near) if is_prose(self.boxes[i])
             }
 
         is_centred = np.abs(self.left + self.right - 2 * x) < 0.4 * (self.right - self.left)
@@ -168,14 +169,22 @@ class _Region:
         left, right, y = self.rules.T
         across = y[(left < x - 3 * self.size) & (right > x + 3 * self.size)]
         crossing = np.flatnonzero(sides == ACROSS)
-        breaks = [[0, len(sides)], crossing, crossing + 1, np.searchsorted(self.y, across)]
-        ends = np.unique(np.concatenate(breaks))
+        breaks = np.concatenate(
+            [[0, len(sides)], crossing, crossing + 1, self.y.searchsorted(across)]
+        )
+        ends = np.flatnonzero(np.bincount(breaks))
         lefts = np.add.reduceat(sides == LEFT, ends[:-1], dtype=int)
         rights = np.add.reduceat(sides == RIGHT, ends[:-1], dtype=int)
         return [(ends[i], ends[i + 1]) for i in np.flatnonzero(lefts * rights > 1)]
 
     def _columns(self, x: float, sides: np.ndarray, start: int, stop: int) -> Iterator[_Columns]:
         """The parts of an open stretch that are columns, and not a table or a form."""
+        if self.tabular[start:stop].all():
+            return
+        whole = self._part(x, sides, start, stop)
+        if sum(map(is_prose, self.boxes[start:stop])) > 3 and are_cells(whole.left, whole.right):
+            self.tabular[start:stop] = True
+            return
         floor = np.maximum.accumulate(self.bottom[start:stop])[:-1]
         ceiling = np.minimum.accumulate(self.top[start:stop][::-1])[::-1][1:]
         blanks = start + 1 + np.flatnonzero(ceiling - floor > self.blank)
@@ -186,7 +195,7 @@ class _Region:
         for first, last in pairwise(edges):
             band = self._part(x, sides, first, last)
             is_outer = first == start or last == stop
-            if _reads_across(band, is_outer) or self._is_headline(band):
+            if reads_across(band.left, band.right, is_outer) or self._is_headline(band):
                 runs.append([last, last])
             else:
                 runs[-1][1] = last
@@ -194,7 +203,7 @@ class _Region:
             columns = self._part(x, sides, first, last)
             if columns.left and columns.right:
                 columns = self._part(x, sides, *self._trim(sides, first, last))
-                if _are_independent(columns):
+                if are_independent(columns.left, columns.right):
                     yield columns
 
     def _is_headline(self, band: _Columns) -> bool:
@@ -236,95 +245,3 @@ class _Region:
             else:
                 homes[side].append(box)
         return columns
-
-
-def _is_prose(box: Box) -> bool:
-    return isinstance(box, Piece) and box.is_prose
-
-
-def _is_item(line: Piece) -> bool:
-    return line.has_bullet or wording.MARKER.match(line.text) is not None
-
-
-def _count_running_on(boxes: Sequence[Box]) -> int:
-    return sum(isinstance(box, Piece) and box.follows is not None for box in boxes)
-
-
-def _reads_across(band: _Columns, is_outer: bool) -> bool:
-    """Whether a band between blank lines is a table, or a line of fields at either end."""
-    boxes = band.left + band.right
-    if not band.left or not band.right or sum(map(_is_prose, boxes)) > 0.4 * len(boxes):
-        return False
-    if len(_level_with(band.right, band.left)) < 0.8 * len(band.right):
-        return False
-    if not all(isinstance(box, Piece) for box in boxes):
-        return False
-    rows = group_rows(boxes)
-    cells = len(boxes) / len(rows)
-    return (is_outer and cells > 2) or (len(rows) > 2 and cells > 2.5)
-
-
-def _are_independent(columns: _Columns) -> bool:
-    """Whether two sides are read one after the other, and not row by row."""
-    left, right = columns.left, columns.right
-    if not left or not right:
-        return False
-    gap = around(right).left - around(left).right
-    if gap < usual_height(left) / 2 and min(len(left), len(right)) < 6:
-        return False  # spaces that happen to be one above another
-    flows = [_count_running_on(side) for side in (left, right)]
-    if min(flows) >= 2 and not _are_cells(left, right):
-        return True
-    (_, minor), (flow, major) = sorted(
-        zip(flows, (left, right), strict=True), key=lambda pair: pair[0]
-    )
-    if _has_table_beside(left, right) or _has_table_beside(right, left):
-        return True
-    level, size = _level_with(minor, major), usual_height(major)
-    if flow >= 2:
-        texts = [box.text for box in minor if isinstance(box, Piece)]
-        fields = sum(wording.is_figure(text) or bool(wording.LABEL.search(text)) for text in texts)
-        if around(minor).width < 3 * size or fields > 0.7 * len(minor):  # or line numbers
-            return len(level) < 0.7 * len(minor)
-        # Labels and cells stand beside the first line of their text; a sidebar stands anywhere.
-        starts = sum(isinstance(box, Piece) and not box.follows for box in level)
-        return len(minor) > 1 and starts < 0.7 * len(minor) - _count_running_on(minor)
-    if min(len(left), len(right)) < 3 or gap < size:
-        return False
-    if _is_list(left) and _is_list(right):
-        return True
-    return len(level) < 0.4 * min(len(minor), len(major))
-
-
-def _has_table_beside(side: list[Box], others: list[Box]) -> bool:
-    tables = (box for box in side if not isinstance(box, Piece))
-    return any(table.top < other.y < table.bottom for table in tables for other in others)
-
-
-def _are_cells(left: list[Box], right: list[Box]) -> bool:
-    """Whether the passages on one side start level with those on the other, time after time."""
-    starts = [_passage_starts(side) for side in (left, right)]
-    level = len(_level_with(*starts))
-    return level >= max(3, 0.9 * max(map(len, starts)), len(left) / 6)
-
-
-def _passage_starts(boxes: list[Box]) -> list[Box]:
-    blank = prose_leading(boxes) + 0.4 * usual_height(boxes)
-    return [box for above, box in pairwise(boxes) if box.top - above.bottom > blank]
-
-
-def _is_list(boxes: list[Box]) -> bool:
-    """Whether most of the lines are sentences or list items in their own right."""
-    lines = [box for box in boxes if isinstance(box, Piece)]
-    items = sum(_is_item(line) or is_wordy(line) or line.follows is not None for line in lines)
-    return items >= 0.6 * len(lines)
-
-
-def _level_with(boxes: list[Box], others: list[Box]) -> list[Box]:
-    """For each box that has one, the other box that is on its line. Both are sorted by y."""
-    if not boxes or not others:
-        return []
-    ys = np.array([other.y for other in others])
-    nearest = np.searchsorted((ys[1:] + ys[:-1]) / 2, [box.y for box in boxes])
-    pairs = zip(boxes, (others[index] for index in nearest), strict=True)
-    return [other for box, other in pairs if abs(box.y - other.y) < 0.3 * other.height]

@@ -9,6 +9,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 
@@ -37,7 +38,8 @@ class Frame:
         offsets = np.angle(runs * np.exp(-1j * rough))
         # The longer a line, the better its box shows its slant.
         weights = (np.abs(runs) + 1) ** 2 * np.where(np.abs(offsets) <= np.pi / 4, 1, 1e-9)
-        angle = rough + np.quantile(offsets, 0.5, weights=weights, method="inverted_cdf")
+        order = offsets.argsort()
+        angle = rough + offsets[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
         angle += _residual_skew(quads * np.exp(-1j * angle))
         backwards = wording.is_right_to_left("".join(line.text for line in lines))
         return cls(math.cos(angle), math.sin(angle), -1 if backwards else 1)
@@ -101,7 +103,14 @@ class Piece(Box):
     def extents(self) -> list[tuple[float, float]]:
         """The left and right of each word, from left to right."""
         if self._extents is None:
-            self._extents = sorted(map(self._extent, self.line.words))
+            extents = list(map(self._extent, self.line.words))
+            for index, word in enumerate(self.line.words[:-1]):
+                if word.text in wording.CURRENCY:  # it counts as part of its amount
+                    extents[index] = (
+                        extents[index][0],
+                        max(extents[index][1], extents[index + 1][0]),
+                    )
+            self._extents = sorted(extents)
         return self._extents
 
     @property
@@ -144,7 +153,7 @@ class Piece(Box):
 
 def _residual_skew(quads: np.ndarray) -> float:
     """The small turn that best lines short boxes up with one another. Corners are x + iy."""
-    size = np.median(np.abs(quads[:, 3] - quads[:, 0]))
+    size = median(np.abs(quads[:, 3] - quads[:, 0]).tolist())
     lengths = np.abs(quads[:, 1] - quads[:, 0])
     if len(quads) < 6 or size == 0 or np.count_nonzero(lengths > 15 * size) > 3:
         return 0.0

@@ -172,9 +172,9 @@ def _join_loose_rows(passages: list[Passage]) -> list[Passage]:
         is_single = passage.kind == "paragraph" and (
             len(passage.rows) == 1 or _is_display(passage.rows)
         )
-        return passage.kind == "rows" or (
-            is_single and not wording.SECTION.match(passage.rows[0].text)
-        )
+        section = wording.SECTION.match(passage.rows[0].text)
+        is_heading = section and not section[0].strip().isdigit()  # that may be a house number
+        return passage.kind == "rows" or (is_single and not is_heading)
 
     joined = []
     for are_loose, group in groupby(passages, key=is_loose):

@@ -34,6 +34,29 @@ def prose_leading(boxes: Iterable[Box]) -> float:
     return median(gaps or [0.0])
 
 
+def tie_passages(boxes: Sequence[Box]) -> list[list[Box]]:
+    """Cut the boxes into bands, where the text of every column starts afresh.
+
+    That takes white space right across, or a label. In a table of text it happens at every row; in
+    columns of prose only by chance.
+    """
+    blank = prose_leading(boxes) + 0.25 * usual_height(boxes)
+    groups: list[list[Box]] = []
+    rows = group_rows(boxes)
+    for index, row in enumerate(rows):
+        gap = around(row).top - around(rows[index - 1]).bottom
+        is_labelled = len(row) > 1 and not is_prose(row[0]) and gap > -0.3 * row[0].height
+        runs_on = any(isinstance(box, Piece) and box.follows for box in row)
+        if not groups or (not runs_on and (gap > blank or is_labelled)):
+            groups.append([])
+        groups[-1] += row
+    return groups
+
+
+def is_prose(box: Box) -> bool:
+    return isinstance(box, Piece) and box.is_prose
+
+
 def is_wordy(piece: Piece) -> bool:
     """Whether it is long enough to be a sentence, and not only a label."""
     return piece.width > 7 * piece.height and wording.count_words(piece.text) >= 4
@@ -54,6 +77,23 @@ def attach_markers(pieces: Sequence[Piece]) -> list[Piece]:
                 and wording.count_words(piece.text)
             ):
                 joined[-1] = marker.joined(piece)
+            else:
+                joined.append(piece)
+    return joined
+
+
+def attach_signs(pieces: Sequence[Piece]) -> list[Piece]:
+    """Join each currency sign to its amount. Accounts set it far left, by the column before."""
+    if not any(piece.line.words[-1].text in wording.CURRENCY for piece in pieces):
+        return list(pieces)
+    joined: list[Piece] = []
+    for first, *rest in group_rows(pieces):
+        joined.append(first)
+        for piece in rest:
+            before = joined[-1]
+            if before.line.words[-1].text in wording.CURRENCY and wording.is_figure(piece.text):
+                *own, sign = joined.pop().cut([before.extents[-1][0]])
+                joined += [*own, sign.joined(piece)]
             else:
                 joined.append(piece)
     return joined

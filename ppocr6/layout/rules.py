@@ -11,7 +11,7 @@ from ppocr6.layout.boxes import Box, usual_height
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.view import View
 
-CONTRAST = 20  # grey levels
+CONTRAST = 10  # grey levels
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,4 +69,8 @@ def find_rules(view: View, pieces: Sequence[Piece]) -> Rules:
 def _edges(grey: Pixels, window: tuple[int, int]) -> Pixels:
     """255 where the tone changes within the window, else 0."""
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones(window, np.uint8))
-    return np.asarray(cv2.threshold(steps, CONTRAST, 255, cv2.THRESH_BINARY)[1], np.uint8)
+    sample = np.sort(steps[::13, ::13], axis=None)
+    grain = int(sample[len(sample) // 2])  # of the paper
+    return np.asarray(
+        cv2.threshold(steps, CONTRAST + min(2 * grain, 50), 255, cv2.THRESH_BINARY)[1], np.uint8
+    )

@@ -10,6 +10,7 @@ from ppocr6.layout.boxes import Box
 from ppocr6.layout.frame import Frame
 
 TEXT_HEIGHT = 10  # pixels; the page is halved while its text stays this high
+LONGEST_SIDE = 23_000  # OpenCV 4 cannot turn a picture whose diagonal is over 32,767
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,8 @@ class View:
     def of(cls, pixels: Pixels, frame: Frame, area: Box, text_height: float) -> "View":
         grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         shrink = 1
-        while text_height >= 2 * shrink * TEXT_HEIGHT and min(grey.shape) > 1:
-            height, width = (side // 2 for side in grey.shape)
+        while text_height >= 2 * shrink * TEXT_HEIGHT or max(grey.shape) > LONGEST_SIDE:
+            height, width = (max(side // 2, 1) for side in grey.shape)
             even = grey[: 2 * height, : 2 * width]  # exact halving is by far the fastest
             grey = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
             shrink *= 2

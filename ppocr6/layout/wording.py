@@ -10,6 +10,8 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _NUMERALS = "一二三四五六七八九十百"
 _BULLETS = "•◦▪▫■□●○◆◇▶►➢➤✓✔‣⁃·∙\uf0a7\uf0b7"
 
+CURRENCY = ("$", "£", "¥", "￥")  # signs that come before their amount
+
 MARKER = re.compile(
     rf"""[{_BULLETS}①-⑳]
     | [-–—*](?=\s|$)

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
+from statistics import median
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from ppocr6.layout import wording
 from ppocr6.layout.boxes import Box, around, group_rows, usual_height
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.rules import Rules
-from ppocr6.layout.tables.spans import join_wrapped_rows, widen_headers
+from ppocr6.layout.tables.spans import lengthen_stubs, widen_headers
 from ppocr6.layout.tables.table import Entry, Table
+from ppocr6.layout.tables.wrapping import join_wrapped_rows
 
 
 def count_fields(row: Sequence[Piece]) -> int:
@@ -21,16 +23,41 @@ def count_fields(row: Sequence[Piece]) -> int:
     return len(_phrases(row, usual_height(row)))
 
 
+def is_staggered(rows: Sequence[list[Piece]], index: int) -> bool:
+    """Whether a row is half a line off its neighbour, as cells are that are centred in height."""
+    box = around(rows[index])
+    neighbours = (rows[i][0] for i in (index - 1, index + 1) if 0 <= i < len(rows))
+    return any(
+        abs(other.y - box.y) < 0.75 * box.height
+        and max(other.left - box.right, box.left - other.right) > box.height
+        for other in neighbours
+    )
+
+
+def is_ruled_under(row: int, xs: Sequence[float], ys: Sequence[float], rules: Rules) -> bool:
+    """Whether a rule, perhaps broken between columns, parts this row of a grid from the next."""
+    if row + 2 >= len(ys):
+        return False
+    top, bottom = (ys[row] + ys[row + 1]) / 2, (ys[row + 1] + ys[row + 2]) / 2
+    length = sum(rule.width for rule in rules.horizontal if top < rule.y < bottom)
+    return length > 0.7 * (xs[-1] - xs[0])
+
+
 def is_overflow(row: Sequence[Piece], table: Box) -> bool:
     """Whether a row may be only the end of a cell in the row above."""
-    return row[0].text[:1].islower() and around(row).width < 0.6 * table.width
+    box = around(row)
+    is_inner = box.width < 0.6 * table.width or box.left > table.left + 3 * box.height
+    return is_inner and (row[0].text[:1].islower() or row[0].follows is not None)
 
 
 def read_aligned(pieces: Sequence[Piece], rules: Rules) -> Table | None:
     """None unless there are two rows and two columns."""
     size = usual_height(pieces)
     printed = group_rows(pieces)
-    channels = _find_channels([_phrases(row, size / 2) for row in printed], size)
+    phrases = [_phrases(row, size / 2) for row in printed]
+    # A line alone on its row may be a label across columns, unless it is between two others.
+    split = [row for i, row in enumerate(phrases) if len(row) > 1 or is_staggered(printed, i)]
+    channels = _find_channels(split, size)
     if not channels or len(printed) < 2:
         return None
     lines = [_place_row(row, channels, size) for row in printed]
@@ -42,10 +69,13 @@ def read_aligned(pieces: Sequence[Piece], rules: Rules) -> Table | None:
     for index, row in enumerate(rows):
         for entry in row:
             entry.rows = range(index, index + 1)
-    confidence = _confidence(rows, len(xs) - 1, size)
     extents = [around([piece for entry in row for piece in entry.pieces]) for row in rows]
     ys = sorted([box.top, *((a.bottom + b.top) / 2 for a, b in pairwise(extents)), box.bottom])
+    figures = sum(wording.is_figure(entry.text) for entry in rows[0])
+    is_headed = 3 * figures <= len(rows[0]) or is_ruled_under(0, xs, ys, rules)
+    confidence = _confidence(rows, len(xs) - 1, is_headed, size)
     widen_headers(rows, rules, xs, ys, size)
+    lengthen_stubs(rows)
     return Table.of(xs, ys, [entry for row in rows for entry in row], confidence)
 
 
@@ -68,10 +98,9 @@ def _phrases(row: Sequence[Piece], least: float) -> list[tuple[float, float]]:
 
 
 def _find_channels(
-    rows: Sequence[list[tuple[float, float]]], size: float
+    split: Sequence[list[tuple[float, float]]], size: float
 ) -> list[tuple[float, float]]:
     """The left and right of the white space between each column and the next."""
-    split = [row for row in rows if len(row) > 1]
     if not split:
         return []
     phrases = np.array([phrase for row in split for phrase in row])
@@ -150,7 +179,7 @@ def _cuts(piece: Piece, channels: Sequence[tuple[float, float]], size: float) ->
     return sorted(cuts)
 
 
-def _confidence(rows: Sequence[list[Entry]], columns: int, size: float) -> float:
+def _confidence(rows: Sequence[list[Entry]], columns: int, is_headed: bool, size: float) -> float:
     """The share of cells that line up with their column, less something for signs of a form."""
     body = rows[1:] if len(rows) > 2 else rows  # headings are often set otherwise
     cells: list[list[Box]] = [[] for _ in range(columns)]
@@ -160,16 +189,18 @@ def _confidence(rows: Sequence[list[Entry]], columns: int, size: float) -> float
     aligned = 0
     for index, column in enumerate(cells):
         slack = size if index else 2.5 * size  # labels are indented to show their rank
-        edges = np.reshape([(box.left, box.x, box.right) for box in column], (-1, 3))
-        if column:
-            aligned += int((np.abs(edges - np.median(edges, axis=0)) < slack).sum(axis=0).max())
+        edges = zip(*((box.left, box.x, box.right) for box in column), strict=True)
+        aligned += max((_count_near(xs, median(xs), slack) for xs in edges), default=0)
     count = sum(len(row) if len(row) > 1 or len(row[0].columns) == 1 else 0.5 for row in body)
 
     filled = sum(len(entry.columns) for entry in chain(*rows)) / (len(rows) * columns)
-    is_headed = not any(wording.is_figure(entry.text) for entry in rows[0])
     fields = sum(len(row) > 1 and any(wording.LABEL.search(e.text) for e in row) for row in rows)
     return (
         min(aligned / count, 1)
         * min(0.55 + 0.6 * filled if is_headed else filled / 0.95, 1)
         * (1 - 0.7 * max(fields - 1, 0) / len(rows))
     )
+
+
+def _count_near(xs: Sequence[float], target: float, slack: float) -> int:
+    return sum(abs(x - target) < slack for x in xs)

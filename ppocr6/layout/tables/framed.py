@@ -8,9 +8,15 @@ from typing import Literal
 from ppocr6.layout import wording
 from ppocr6.layout.boxes import Box, around, group_rows, usual_height
 from ppocr6.layout.frame import Piece
-from ppocr6.layout.prose import is_wordy
+from ppocr6.layout.prose import is_wordy, tie_passages
 from ppocr6.layout.rules import Rules
-from ppocr6.layout.tables.aligned import count_fields, is_overflow, read_aligned
+from ppocr6.layout.tables.aligned import (
+    count_fields,
+    is_overflow,
+    is_ruled_under,
+    is_staggered,
+    read_aligned,
+)
 from ppocr6.layout.tables.table import Table
 
 
@@ -40,12 +46,13 @@ def take_framed(pieces: list[Piece], rules: Rules) -> tuple[list[Table], list[Pi
         bands = [between(top, bottom, sides) for top, bottom in pairwise(edges)]
         if not any(bands[1:-1]):  # a double rule
             continue
-        bands[0] = _adjoining(group_rows(bands[0][-30:])[::-1][:2], edges[1], sides, size)
+        bands[0] = _adjoining(group_rows(bands[0][-30:])[::-1][:4], edges[1], sides, size)
         goes_on = _adjoining(group_rows(bands[-1][:30]), edges[-2], sides, size)
         bands[-1] = _adjoining(group_rows(bands[-1]), edges[-2], sides, size) if goes_on else []
         for content in _runs(bands, edges, sides, size):
-            table = read_aligned(content, rules.within(around(content), size))
-            if table and table.confidence > 0.65 and _has_enough_rules(table, stack, size):
+            near = rules.within(around(content), size)
+            table = read_aligned(content, near)
+            if table and _is_convincing(table, near, len(content) == len(pieces)):
                 tables.append(table)
                 taken.update(content)
     return tables, [piece for piece in pieces if piece not in taken]
@@ -73,7 +80,7 @@ def _adjoining(rows: Iterable[list[Piece]], y: float, sides: Box, size: float) -
     labels: list[list[Piece]] = []
     for row in rows:
         kind, step = _classify(row, sides, size), row[0].y - y
-        overflows = bool(found) and not labels and step > 0 and is_overflow(row, sides)
+        overflows = (bool(found) or step < 0) and not labels and is_overflow(row, sides)
         is_text = all(piece.is_prose or is_wordy(piece) for piece in row)
         if kind == "other" or abs(step) > 2.6 * size or (is_text and not overflows):
             break
@@ -84,7 +91,7 @@ def _adjoining(rows: Iterable[list[Piece]], y: float, sides: Box, size: float) -
         elif len(labels) > 1 or step < 0:
             break
         y = row[0].y
-    return found
+    return found if _classify(found, sides, size) == "cells" else []
 
 
 def _runs(
@@ -117,23 +124,23 @@ def _classify(band: list[Piece], sides: Box, size: float) -> Literal["cells", "l
     if box.left < sides.left - size or box.right > sides.right + size:
         return "other"
     rows = group_rows(band)
-    if _is_running_text(rows) or any(wording.CAPTION.match(row[0].text) for row in rows):
+    if _is_running_text(band) or any(wording.CAPTION.match(row[0].text) for row in rows):
         return "other"
-    if sum(count_fields(row) > 1 for row in rows) >= 0.3 * len(rows):
+    split = sum(count_fields(row) > 1 or is_staggered(rows, i) for i, row in enumerate(rows))
+    if split >= 0.3 * sum(not row[0].follows for row in rows) and split:
         return "cells"
     return "label" if len(rows) <= 2 else "other"
 
 
-def _is_running_text(rows: Sequence[list[Piece]]) -> bool:
-    """The text of a cell starts level with that of its neighbours; a paragraph starts anywhere."""
-    if sum(piece.is_prose for row in rows for piece in row) < 10:
-        return False
-    starts = [row for row in rows if any(p.is_prose and not p.follows for p in row)]
-    level = sum(len(row) > 1 and not any(piece.follows for piece in row) for row in starts)
-    return level < max(0.7 * len(starts), len(rows) / 8)
+def _is_running_text(band: Sequence[Piece]) -> bool:
+    """Whether most of the lines are in stretches of prose too long for a row of cells."""
+    size = usual_height(band)
+    groups = tie_passages(band)
+    return 2 * sum(len(group) for group in groups if around(group).height > 13 * size) > len(band)
 
 
-def _has_enough_rules(table: Table, stack: Sequence[Box], size: float) -> bool:
+def _is_convincing(table: Table, rules: Rules, is_all_there_is: bool) -> bool:
     """Rules at the top and bottom may frame a form or a page. A ruled-off header shows a table."""
-    lowest = min(table.ys[min(4, len(table.ys) - 2)] + size, table.bottom - size / 2)
-    return sum(table.shape) > 4 and any(table.top + size / 2 < rule.y < lowest for rule in stack)
+    least = 0.45 if is_all_there_is else 0.65
+    has_header = any(is_ruled_under(row, table.xs, table.ys, rules) for row in range(4))
+    return has_header and sum(table.shape) > 4 and table.confidence > least

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ppocr6.layout import wording
-from ppocr6.layout.boxes import around
+from ppocr6.layout.boxes import Box, around
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.rules import Rules
-from ppocr6.layout.tables.aligned import count_fields, is_overflow, read_aligned
+from ppocr6.layout.tables.aligned import count_fields, is_overflow, is_staggered, read_aligned
 from ppocr6.layout.tables.table import Table
 
 
@@ -26,20 +26,24 @@ def split_unruled(
 
 
 def _runs(rows: Sequence[list[Piece]]) -> Iterator[tuple[int, int]]:
-    """Stretches of rows with several fields each, and perhaps short labels between them."""
+    """Stretches of rows with several fields each, and the labels and overflow between them."""
     run: list[int] = []
+    span = around(rows[0]) if rows else Box(0, 0, 0, 0)
     for index, row in enumerate(rows):
-        is_split = count_fields(row) > 1 and not wording.CAPTION.match(row[0].text)
+        box = around(row)
+        is_split = count_fields(row) > 1 or is_staggered(rows, index)
+        is_split &= not wording.CAPTION.match(row[0].text)
         if run:
-            last = around(rows[run[-1]])
-            is_far = row[0].y - rows[index - 1][0].y > 3.2 * min(last.height, row[0].height)
-            is_wide = not is_split and around(row).width > 0.7 * last.width
-            if is_far or is_wide or index - run[-1] > 4:
+            is_far = row[0].y - rows[index - 1][0].y > 3.2 * min(
+                rows[index - 1][0].height, row[0].height
+            )
+            is_wide = box.width > 0.7 * span.width and box.left < span.left + 2 * row[0].height
+            if is_far or (is_wide and not is_split) or index - run[-1] > 4:
                 if len(run) > 2:
                     yield run[0], run[-1] + 1
                 run = []
-        is_next = bool(run) and run[-1] == index - 1
-        if is_split or (is_next and is_overflow(row, around(rows[run[0]] + rows[run[-1]]))):
+        if is_split or (run and run[-1] == index - 1 and is_overflow(row, span)):
+            span = around([span, box]) if run else box
             run.append(index)
     if len(run) > 2:
         yield run[0], run[-1] + 1
