@@ -7,11 +7,23 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import yaml
+
 from ppocr6.training.export import export
 
 ROOT = Path(__file__).resolve().parents[1]
 CHECKPOINTS = ROOT / "models" / "builtin"
 SHIPPED = ROOT / "ppocr6" / "weights" / "builtin"
+
+# On real pages a line's core wavers, and the rectangle round it is thicker than in training, so it
+# needs less unclipping than the recipe's targets assume.
+DECODING = {"thresh": 0.4, "box_thresh": 0.6, "unclip_ratio": 0.85}
+
+
+def set_decoding(file: Path) -> None:
+    settings = yaml.safe_load(file.read_bytes())
+    settings["PostProcess"] |= DECODING
+    file.write_bytes(yaml.safe_dump(settings, encoding="utf-8"))
 
 
 def main() -> None:
@@ -19,6 +31,8 @@ def main() -> None:
         (SHIPPED / task).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             exported = export(CHECKPOINTS / f"{task}.safetensors", Path(scratch))
+            if task == "det":
+                set_decoding(exported / "inference.yml")
             for name in ("inference.onnx", "inference.yml"):  # the wheel needs no safetensors
                 print(shutil.copyfile(exported / name, SHIPPED / task / name))
 

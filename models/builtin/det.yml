@@ -20,7 +20,7 @@ optimizer: muon
 learning_rate: 4e-3
 weight_decay: 0.05
 batch_size: 4
-steps: 2500
+steps: 1300
 warmup: 50
 decay: 0.7
 ema: 0.99

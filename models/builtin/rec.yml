@@ -5,8 +5,8 @@ branches: false
 dictionary: latin
 height: 32
 step: 4
-squeeze: [0.75, 1.05]  # times `stretch`
-stretch: 0.7
+squeeze: [0.68, 0.98]  # times `stretch`
+stretch: 0.8
 
 synthetic: 1
 fonts:  # a folder named twice is used twice as often
@@ -20,7 +20,7 @@ texts:
 optimizer: muon
 learning_rate: 4e-3
 weight_decay: 0.05
-batch_size: 32
+batch_size: 24
 steps: 12000
 warmup: 100
 decay: 0.6

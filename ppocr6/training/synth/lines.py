@@ -8,15 +8,20 @@ from ppocr6.training.synth import damage, marks
 from ppocr6.training.synth.dice import Dice
 from ppocr6.training.synth.fonts import CAP
 from ppocr6.training.synth.press import Press
-from ppocr6.training.synth.typeset import Run, stamp
+from ppocr6.training.synth.typeset import Run, join, stamp
 
 
 def draw_line(dice: Dice, press: Press, length: int) -> tuple[Pixels, str]:
     phrases = press.phrases(dice)
+    mixed = length > 8 and dice.chance(0.08)  # two faces, like a printed label and a typed value
+    length = length // 2 if mixed else length
     text = phrases.any(length)
     style = press.style(dice, text)
     texts = iter([text])
     run = press.set(dice, lambda: next(texts, None) or phrases.any(length), style)
+    if mixed:
+        value = press.set(dice, lambda: phrases.any(length))
+        run = join(run, value, dice.uniform(0.5, 1.6) * CAP, dice.uniform(0.75, 1.15))
 
     sheet = _crop(dice, run)
     if dice.chance(0.45):
@@ -34,15 +39,15 @@ def _crop(dice: Dice, run: Run) -> Pixels:
     height, width = run.ink.shape
     above = max(run.baseline, round(0.9 * CAP))  # a row of dots is no thinner than its line
     below = max(height - run.baseline, 0)
-    margin = dice.triangular(0, 0.45, 0.18)
+    margin = dice.triangular(0, 0.55, 0.2)
     top, bottom = (round(CAP * max(-0.04, dice.gauss(margin, 0.07))) for _ in range(2))
     left, right = (round(CAP * max(0, dice.gauss(margin + 0.05, 0.15))) for _ in range(2))
     sheet = np.zeros((top + above + below + bottom, left + width + right), np.uint8)
     baseline = top + above
     stamp(sheet, run.ink, left, baseline - run.baseline)
 
-    if dice.chance(0.4):  # the line's own ink, shifted, stands in for its neighbours
-        pitch = max(dice.uniform(1.35, 1.8) * CAP, height)
+    if dice.chance(0.5):  # the line's own ink, shifted, stands in for its neighbours
+        pitch = max(dice.uniform(1.3, 1.75) * CAP, height)
         for side in dice.choice(((-1,), (1,), (-1, 1))):
             neighbour = np.roll(run.ink, dice.randrange(width), axis=1)
             stamp(sheet, neighbour, left, baseline - run.baseline + side * pitch)
@@ -66,7 +71,7 @@ def _skew(dice: Dice, sheet: Pixels) -> Pixels:
     """Lean the letters, and let the line climb a little within its box."""
     height, width = sheet.shape
     lean = dice.gauss(0, 0.03) if dice.chance(0.92) else dice.uniform(0.1, 0.25)
-    climb = dice.uniform(-0.18, 0.18) * CAP / max(width, 4 * CAP)
+    climb = dice.uniform(-0.25, 0.25) * CAP / max(width, 4 * CAP)
     extra_x, extra_y = abs(lean) * height / 2, abs(climb) * width / 2
     matrix = np.array(
         [

@@ -54,7 +54,7 @@ class Style:
             stretch,
             wobble=dice.uniform(0.3, 0.9) if dice.chance(0.2) else 0,
             ligatures=plain and tracking < 0.05 * CAP and dice.chance(0.6),
-            small_caps=plain and dice.chance(0.025),
+            small_caps=plain and dice.chance(0.04),
             dotted=font.dot > 2.2 and dice.chance(0.4),
         )
 
@@ -81,6 +81,19 @@ def typeset(dice: Dice, text: str, style: Style) -> Run:
         window = line[y - top : y - top + ink.shape[0], x - left : x - left + ink.shape[1]]
         np.maximum(window, ink, out=window)
     return Run(line, -top, text.upper() if style.small_caps else text)
+
+
+def join(first: Run, second: Run, gap: float, scale: float) -> Run:
+    """Two runs on one baseline, the second at `scale` times its size."""
+    ink = np.asarray(cv2.resize(second.ink, None, fx=scale, fy=scale), np.uint8)
+    rise = round(second.baseline * scale)
+    baseline = max(first.baseline, rise)
+    depth = max(len(first.ink) - first.baseline, len(ink) - rise)
+    left = first.ink.shape[1] + round(gap)
+    line = np.zeros((baseline + depth, left + ink.shape[1]), np.uint8)
+    stamp(line, first.ink, 0, baseline - first.baseline)
+    stamp(line, ink, left, baseline - rise)
+    return Run(line, baseline, f"{first.text} {second.text}")
 
 
 def _place(dice: Dice, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
