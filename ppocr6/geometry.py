@@ -34,10 +34,11 @@ def redirect(quads: Floats, turns: int) -> Floats:
     return np.roll(quads, -turns, axis=-2)
 
 
-def lengthen(quad: Floats, margin: float) -> Floats:
-    """Add `margin` times its height to both ends."""
-    extra = margin * float(heights(quad) / lengths(quad))
-    return slices(quad, np.array([(-extra, 1 + extra)]))[0]
+def grow(quad: Floats, ends: float, top: float) -> Floats:
+    """Move both ends and the top edge outwards, by these multiples of the quad's height."""
+    along = (quad[1] - quad[0]) * (ends * heights(quad) / lengths(quad))
+    up = (quad[0] - quad[3]) * top
+    return quad + np.array([up - along, up + along, along, -along], np.float32)
 
 
 def unturn(quads: Floats, turns: int, width: int, height: int) -> Floats:

@@ -145,8 +145,7 @@ class OCR:
             found += (replace(f, line=moved(f.line, picture.left, picture.top)) for f in its_lines)
         lines = [
             line
-            for line in (item.line for item in found)
-            if line.words and line.confidence >= options.min_confidence
+            for line in (item.line for item in found if item.is_text(options.min_confidence))
             # Slides draw a text's shadow as a picture behind it.
             if not any(line.text in known.text and covers(known, line) for known in sheet.lines)
         ]

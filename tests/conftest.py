@@ -1,4 +1,4 @@
-"""Fixtures for the tests that need the official weights."""
+"""Seeded property tests, and fixtures for the tests that need the official weights."""
 
 import os
 
@@ -12,10 +12,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def lacking_weights(error):
-    """Skip, unless the run has promised to provide the weights."""
-    stop = pytest.fail if os.environ.get("PPOCR6_TESTS_NEED_WEIGHTS") else pytest.skip
-    stop(f"lacks the official weights: {error}")
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A skip for want of weights says "lacks". Where they were promised, it is a failure."""
+    report = yield
+    promised = os.environ.get("PPOCR6_TESTS_NEED_WEIGHTS")
+    if promised and report.skipped and "Skipped: lacks " in str(report.longrepr):
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +27,7 @@ def ocr():
     try:
         engine = OCR(fallback=False)
     except ModelError as error:
-        lacking_weights(error)
+        pytest.skip(f"lacks the official weights: {error}")
     with engine:
         yield engine
 
@@ -32,8 +36,8 @@ def ocr():
 def models_folder():
     """The folder that `PPOCR6_MODELS` names."""
     if not os.environ.get("PPOCR6_MODELS"):
-        lacking_weights("PPOCR6_MODELS is not set")
+        pytest.skip("lacks the official weights: PPOCR6_MODELS is not set")
     try:
         return locate("PP-OCRv6_tiny_det_onnx").parent
     except ModelError as error:
-        lacking_weights(error)
+        pytest.skip(f"lacks the official weights: {error}")

@@ -23,6 +23,7 @@ MAX_AREA = 64_000_000
 MIN_LINE, MAX_LINE = 15.0, 28.0
 CLOSE_ENOUGH = (0.8, 1.8)  # times that height; a look within this is not repeated
 MAX_LOOKS = 3
+THINNEST = 4  # page pixels; nothing thinner can be read
 HEADLINE = 72  # pixels; a line any higher outgrows what the network sees, and breaks up
 
 
@@ -67,7 +68,8 @@ class Detector:
                 kernels[rows.kept, columns.kept] = cv2.convertScaleAbs(kept, alpha=255)
 
         job.map(run, plan_tiles(canvas.pixels), cost=lambda tile: tile.area)
-        return canvas.to_page(join_pieces(find_quads(kernels, self._config), kernels.shape))
+        quads = canvas.to_page(join_pieces(find_quads(kernels, self._config), kernels.shape))
+        return quads[_thickness(quads) >= THINNEST]
 
 
 def _scales_to_search(cheap: float, short_side: int, largest: float) -> list[float]:

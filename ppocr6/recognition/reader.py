@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ppocr6.errors import ModelError
+from ppocr6.geometry import heights
 from ppocr6.model import RecognizerConfig
 from ppocr6.recognition.ctc import Decoder, Glyph
 from ppocr6.recognition.strip import HEIGHT, Strip
@@ -21,7 +22,8 @@ CONTEXT = HEIGHT  # what the network is shown on each side of the part that it d
 # its strokes are this many input pixels apart, but never further than these factors.
 STROKE_PITCH = 11.0
 MIN_STRETCH, MAX_STRETCH = 0.6, 1.3
-UNSQUEEZED = 1.5 * HEIGHT  # no line is squeezed to less than this
+COARSE, COARSE_STRETCH = 20, 0.8  # in a line under 20 pixels high, strokes merge and go uncounted
+UNSQUEEZED = 1.5 * HEIGHT  # the least that a line is squeezed to: a lone 7 would become a 1
 
 
 class Reader:
@@ -55,10 +57,7 @@ class Reader:
             glyphs += kept
 
     def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
-        stretch = min(max(STROKE_PITCH * strip.strokes / HEIGHT, MIN_STRETCH), MAX_STRETCH)
-        # A lone 7 squeezed is a 1, with nothing beside it to tell otherwise.
-        stretch = max(stretch, min(1.0, UNSQUEEZED / strip.width))
-        zoom = (self._stretch or stretch) * self._height / HEIGHT
+        zoom = (self._stretch or _stretch_for(strip)) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
         pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))
         batch = self._normalize(pixels)
@@ -74,6 +73,12 @@ class Reader:
         return self._decoder.decode(
             steps, left, pitch, self._classes_of(allowed) if allowed else None
         )
+
+
+def _stretch_for(strip: Strip) -> float:
+    least = COARSE_STRETCH if heights(strip.quad) < COARSE else MIN_STRETCH
+    least = max(least, min(1.0, UNSQUEEZED / strip.width))
+    return min(max(STROKE_PITCH * strip.strokes / HEIGHT, least), MAX_STRETCH)
 
 
 def _hand_over(glyphs: list[Glyph], limit: float) -> tuple[list[Glyph], float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.document import Line
-from ppocr6.geometry import box, heights, lengthen, lengths
+from ppocr6.geometry import box, grow, heights, lengths
 from ppocr6.options import ReadOptions
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
@@ -17,7 +17,9 @@ from ppocr6.recognition.strip import Strip
 from ppocr6.recognition.words import to_line
 from ppocr6.runtime.workers import Job
 
-END_MARGIN = 0.1  # line heights; a detector's box may end on the first or last stroke
+# In line heights. A detector's box may end on the first or last stroke, and its top may catch the
+# descenders of the line above, which then read as accents.
+END_MARGIN, TOP_MARGIN = 0.1, -0.06
 SNIPPET = 0.4  # a box this share of the picture's height suggests a crop of one line
 SURE_SNIPPET = 0.75  # the confidence that a crop needs where the detector saw nothing
 
@@ -29,6 +31,14 @@ class Found:
     line: Line
     unread: float  # the share of it that could not be read
     in_column: bool  # its characters stand upright, one below another
+
+    def is_text(self, min_confidence: float) -> bool:
+        text, confidence = self.line.text, self.line.confidence
+        if not any(map(str.isalnum, text)) and self.unread > 0.9:  # a full stop, and a lost line
+            return False
+        if len(text) <= 2 and not text.isdigit():  # what specks, icons and holes are read as
+            confidence **= 3
+        return bool(text) and confidence >= min_confidence
 
 
 class Recognizer:
@@ -55,7 +65,7 @@ class Recognizer:
 
         def read(quad: Floats) -> list[Found]:
             drafts = read_any_way(
-                lambda q: self._draft(picture, lengthen(q, END_MARGIN), allowed), quad
+                lambda q: self._draft(picture, grow(q, END_MARGIN, TOP_MARGIN), allowed), quad
             )
             return [self._finish(draft, allowed) for draft in drafts]
 

@@ -69,7 +69,8 @@ def _warp(
         page[low[1] : high[1], low[0] : high[0]],
         matrix,
         (columns, rows),
-        flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+        # The networks were trained on bilinear enlargements, and read sharper ones worse.
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
 
