@@ -28,8 +28,10 @@ def arrange(lines: Sequence[Line], pixels: Pixels) -> tuple[Block, ...]:
     lines = [line for line in lines if line.words]
     while lines:
         frame = Frame.of(lines)
-        pieces = [frame.place(line) for line in lines if frame.fits(line)]
-        sideways = [frame.place(line) for line in lines if not frame.fits(line)]
+        pieces: list[Piece] = []
+        sideways: list[Piece] = []
+        for line in lines:
+            (pieces if frame.fits(line) else sideways).append(frame.place(line))
         if not pieces:
             pieces, sideways = sideways, []
         arranged, sideways = _arrange_frame(pieces, sideways, pixels, is_main=not blocks)

@@ -3,6 +3,7 @@
 from bisect import bisect, insort
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from statistics import median
 from typing import TypeVar
 
@@ -39,17 +40,14 @@ class Box:
 
 
 B = TypeVar("B", bound=Box)
+_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
 def around(boxes: Sequence[Box]) -> Box:
     if len(boxes) == 1:
         return boxes[0]
-    return Box(
-        min(box.left for box in boxes),
-        min(box.top for box in boxes),
-        max(box.right for box in boxes),
-        max(box.bottom for box in boxes),
-    )
+    lefts, tops, rights, bottoms = zip(*map(_EDGES, boxes), strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def usual_height(boxes: Iterable[Box]) -> float:

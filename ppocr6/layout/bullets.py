@@ -38,6 +38,6 @@ def _is_marked(piece: Piece, view: View) -> bool:
         and max(2, 0.15 * tall) <= height < 0.65 * tall
         and abs(width - height) <= max(1, 0.25 * height)
         and abs(y + height / 2 - tall / 2) < 0.2 * tall
-        and np.count_nonzero(ink) > 0.55 * width * height
+        and int(ink.sum()) > 0.55 * width * height
         and wording.count_words(piece.text) > 0
     )

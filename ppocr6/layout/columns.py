@@ -85,7 +85,7 @@ class _Region:
         gutters.sort(key=lambda gutter: (-gutter[0], abs(gutter[1] - centre)))
         best: list[_Columns] = []
         best_score = 0.0
-        tried = set()
+        tried: set[bytes] = set()
         for promise, x, sides, stretches in gutters:
             if promise <= best_score or len(tried) == TRIALS:
                 break

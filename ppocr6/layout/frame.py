@@ -31,7 +31,8 @@ class Frame:
         """The frame of the direction in which most of the text runs."""
         quads = np.array([line.quad for line in lines], dtype=float) @ np.array([1, 1j])
         runs = quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]
-        characters = np.array([sum(len(word.text) for word in line.words) for line in lines])
+        texts = [line.text for line in lines]
+        characters = np.array([len(text) for text in texts])
         sectors = np.round(np.angle(runs) / (np.pi / 6)).astype(int) % 12
         votes = np.bincount(sectors, np.where(characters > 1, characters, 0.01), minlength=12)
         rough = np.argmax(1.01 * votes + np.roll(votes, 1) + np.roll(votes, -1)) * np.pi / 6
@@ -41,7 +42,7 @@ class Frame:
         order = offsets.argsort()
         angle = rough + offsets[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
         angle += _residual_skew(quads * np.exp(-1j * angle))
-        backwards = wording.is_right_to_left("".join(line.text for line in lines))
+        backwards = wording.is_right_to_left("".join(texts))
         return cls(math.cos(angle), math.sin(angle), -1 if backwards else 1)
 
     def fits(self, line: Line) -> bool:

@@ -78,14 +78,15 @@ def are_cells(left: list[Box], right: list[Box]) -> bool:
     flows = [_count_running_on(side) for side in (left, right)]
     if min(flows) > 12 and sum(flows) > 0.75 * (len(left) + len(right)):
         return False  # plain prose
-    on_left = set(left)
-    groups = tie_passages(left + right)
-    tallest = 8 * usual_height(left)
-    rows = [
-        group
-        for group in groups
-        if around(group).height < tallest and len({box in on_left for box in group}) == 2
-    ]
+    on_left, size = set(left), usual_height(left)
+    rows = []
+    for group in tie_passages(left + right):
+        sides = [[box for box in group if (box in on_left) == side] for side in (True, False)]
+        if all(sides):
+            a, b = map(around, sides)
+            is_level = min(abs(a.top - b.top), abs(a.y - b.y)) < 0.3 * size
+            if is_level and max(a.height, b.height) < 8 * size:
+                rows.append(group)
     return len(rows) > 2 and sum(map(len, rows)) > 0.75 * (len(left) + len(right))
 
 

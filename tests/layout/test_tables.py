@@ -168,3 +168,9 @@ def test_cells_centred_in_height_share_a_row():
     assert grid[1:] == [
         [team, "Beside the old river ferry", "7"] for team in ("Herons", "Otters", "Foxes")
     ]
+
+
+def test_spaced_letters_are_no_table():
+    proof = blank()
+    put_rows(proof, ["NOTE", "WELL", "THIS"], [80, 180, 280, 380], top=400)
+    assert "table" not in kinds_of(blocks_of(proof))

@@ -115,7 +115,8 @@ def _find_channels(
     for index, row in enumerate(split):
         for left, right in row:
             used[bisect(middles, (left + right) / 2)].add(index)
-    kept, before = [], used[0]
+    kept: list[tuple[float, float]] = []
+    before = used[0]
     for (start, end), after in zip(channels, used[1:], strict=True):
         is_stray = min(len(before), len(after)) == 1 < len(split) / 3 and end - start < size
         is_offset = before.isdisjoint(after) and min(len(before), len(after)) <= 1

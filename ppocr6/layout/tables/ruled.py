@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 
 import numpy as np
 
@@ -50,10 +50,7 @@ def _meshes(rules: Rules, size: float) -> Iterator[Rules]:
                 break
             plumb = grown
         unseen &= ~plumb
-        yield Rules(
-            [rules.horizontal[index] for index in np.flatnonzero(level)],
-            [rules.vertical[index] for index in np.flatnonzero(plumb)],
-        )
+        yield Rules(list(compress(rules.horizontal, level)), list(compress(rules.vertical, plumb)))
 
 
 def _read_mesh(pieces: list[Piece], mesh: Rules, area: Box) -> Table | None:

@@ -7,7 +7,7 @@ from ppocr6.layout.boxes import Box, around
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.rules import Rules
 from ppocr6.layout.tables.aligned import count_fields, is_overflow, is_staggered, read_aligned
-from ppocr6.layout.tables.table import Table
+from ppocr6.layout.tables.table import Entry, Table
 
 
 def split_unruled(
@@ -53,6 +53,8 @@ def _is_convincing(table: Table) -> bool:
     rows, columns = table.shape
     if rows < 3 or table.confidence < 0.75:
         return False
+    if sum(map(_is_heap, table.entries)) > 0.2 * len(table.entries):
+        return False
     texts: list[list[str]] = [[] for _ in range(columns)]
     for entry in table.entries:
         if any(map(str.isalnum, entry.text)) and not wording.MARKER.fullmatch(entry.text):
@@ -66,10 +68,19 @@ def _is_convincing(table: Table) -> bool:
     return is_headed and sum(map(wording.is_figure, values)) >= max(3, 0.7 * len(values))
 
 
+def _is_heap(entry: Entry) -> bool:
+    """Whether a cell is several scraps, as in a formula, and not a phrase that was wrapped."""
+    texts = [piece.text for piece in entry.pieces]
+    is_phrase = any(wording.count_words(text) > 1 and "=" not in text for text in texts)
+    return len(texts) > 1 and not is_phrase and not all(map(wording.is_figure, texts))
+
+
 def _has_spaced_letters(table: Table) -> bool:
-    """Whether a row of the body is only single letters, as in spaced type or an exercise."""
-    rows: dict[int, list[str]] = {}
-    for entry in table.entries:
-        rows.setdefault(entry.rows.start, []).append(entry.text)
-    body = (texts for row, texts in rows.items() if row and len(texts) > 2)
-    return any(all(len(text) == 1 and text.isalpha() for text in texts) for texts in body)
+    """Whether it is largely single letters with no labels, as in spaced type or an exercise."""
+    pieces = [piece for entry in table.entries for piece in entry.pieces]
+    labels = [entry.pieces[0] for entry in table.entries if entry.columns.start == 0]
+
+    def share(group: Sequence[Piece]) -> float:
+        return sum(len(p.text) == 1 and p.text.isalpha() for p in group) / max(len(group), 1)
+
+    return share(pieces) > 0.4 and share(labels) > 0.2
