@@ -23,7 +23,8 @@ Total Subtotal Tax VAT Cash Change Qty Price Amount Discount Item Invoice Receip
 Phone Name Address No. Ref Page To From Subject Description Code Unit Balance Card Signature Account
 """
 _ENCLOSURES = ("“”", "“”", '""', '""', "()", "()", "()", "‘’", "''", "[]", "«»", ("« ", " »"), "„“")
-_STOPS = [*",,,,,,,,,,,,......;;::!?", " ;", " :", " !", " ?", " —", " –", " -", "...", ".”", ",”"]
+_STOPS = list(",,,,,,,,,,,,......;;::!?")
+_STOPS += [" ;", " :", " !", " ?", " —", " –", " -", "...", ".”", ",”"]
 _ELISIONS = ("l", "l", "d", "d", "qu", "n", "s", "c", "j", "L")
 
 
