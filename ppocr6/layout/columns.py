@@ -132,7 +132,8 @@ class _Region:
     def _sides(self, x: float) -> np.ndarray:
         """Where each box lies, if the gutter is at x."""
         slack = 0.4 * self.size
-        sides = (self.left > x - slack).astype(np.int8) - (self.right < x + slack)
+        sides = np.where(self.left + self.right < 2 * x, LEFT, RIGHT)
+        sides[(self.left < x - slack) & (self.right > x + slack)] = ACROSS
         crossing = np.flatnonzero(sides == ACROSS)
         if len(crossing) < 0.3 * len(sides):
             for index in crossing:
@@ -158,11 +159,8 @@ class _Region:
             return []
         box = around([self.boxes[index] for index in inset])
         is_close = np.abs(self.y - box.y) < box.height / 2 + 3.5 * self.size
-        return (
-            inset
-            if is_flanked(is_close & (self.left < box.right) & (self.right > box.left))
-            else []
-        )
+        is_close &= (self.left < box.right) & (self.right > box.left)
+        return inset if is_flanked(is_close) else []
 
     def _open_stretches(self, x: float, sides: np.ndarray) -> list[tuple[int, int]]:
         """Runs of boxes on both sides of x with no box and no rule across it."""

@@ -181,7 +181,7 @@ def _cuts(piece: Piece, channels: Sequence[tuple[float, float]], size: float) ->
 
 
 def _confidence(rows: Sequence[list[Entry]], columns: int, is_headed: bool, size: float) -> float:
-    """The share of cells that line up with their column, less something for signs of a form."""
+    """The share of cells that line up with their column, less for signs of a form or a formula."""
     body = rows[1:] if len(rows) > 2 else rows  # headings are often set otherwise
     cells: list[list[Box]] = [[] for _ in range(columns)]
     for entry in chain(*body):
@@ -196,11 +196,20 @@ def _confidence(rows: Sequence[list[Entry]], columns: int, is_headed: bool, size
 
     filled = sum(len(entry.columns) for entry in chain(*rows)) / (len(rows) * columns)
     fields = sum(len(row) > 1 and any(wording.LABEL.search(e.text) for e in row) for row in rows)
+    heaps = sum(map(_is_heap, chain(*rows))) / sum(map(len, rows))
     return (
-        min(aligned / count, 1)
+        max(1 - 1.5 * heaps, 0)
+        * min(aligned / count, 1)
         * min(0.55 + 0.6 * filled if is_headed else filled / 0.95, 1)
         * (1 - 0.7 * max(fields - 1, 0) / len(rows))
     )
+
+
+def _is_heap(entry: Entry) -> bool:
+    """Whether a cell is heaped up from scraps, as a formula is, and not a wrapped phrase."""
+    texts = [piece.text for piece in entry.pieces]
+    has_scrap = any(len(text) <= 1 + text.isascii() for text in texts)
+    return len(texts) > 1 and has_scrap
 
 
 def _count_near(xs: Sequence[float], target: float, slack: float) -> int:

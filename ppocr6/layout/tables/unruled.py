@@ -7,7 +7,7 @@ from ppocr6.layout.boxes import Box, around
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.rules import Rules
 from ppocr6.layout.tables.aligned import count_fields, is_overflow, is_staggered, read_aligned
-from ppocr6.layout.tables.table import Entry, Table
+from ppocr6.layout.tables.table import Table
 
 
 def split_unruled(
@@ -53,8 +53,6 @@ def _is_convincing(table: Table) -> bool:
     rows, columns = table.shape
     if rows < 3 or table.confidence < 0.75:
         return False
-    if sum(map(_is_heap, table.entries)) > 0.2 * len(table.entries):
-        return False
     texts: list[list[str]] = [[] for _ in range(columns)]
     for entry in table.entries:
         if any(map(str.isalnum, entry.text)) and not wording.MARKER.fullmatch(entry.text):
@@ -66,13 +64,6 @@ def _is_convincing(table: Table) -> bool:
     is_headed = sum(entry.rows.start == 0 for entry in table.entries) > 1
     is_headed &= wording.count_words(heading) > 0 and not wording.is_figure(heading)
     return is_headed and sum(map(wording.is_figure, values)) >= max(3, 0.7 * len(values))
-
-
-def _is_heap(entry: Entry) -> bool:
-    """Whether a cell is several scraps, as in a formula, and not a phrase that was wrapped."""
-    texts = [piece.text for piece in entry.pieces]
-    is_phrase = any(wording.count_words(text) > 1 and "=" not in text for text in texts)
-    return len(texts) > 1 and not is_phrase and not all(map(wording.is_figure, texts))
 
 
 def _has_spaced_letters(table: Table) -> bool:
