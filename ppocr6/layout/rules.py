@@ -57,7 +57,8 @@ def find_rules(view: View, pieces: Sequence[Piece]) -> Rules:
             if long < 1.7 * length or thick > 0.6 * length + 2 + 0.02 * long:
                 continue
             in_text = np.count_nonzero(text[y : y + height, x : x + width]) / (width * height)
-            if in_text < (0.3 if long < 5 * length else 0.85):
+            # Strokes of letters can line up by chance, most of all in Chinese.
+            if in_text < (0.3 if long < 5 * length else 0.85 if is_level else 0.55):
                 yield view.box(x, y, width, height)
 
     return Rules(
