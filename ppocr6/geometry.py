@@ -1,4 +1,4 @@
-"""Quads as arrays, [..., 4, 2], with corners in the order that `document.Quad` describes.
+"""Quads as arrays, [4, 2] or [n, 4, 2], with corners in the order that `document.Quad` describes.
 
 A pixel is the unit square whose top left corner has its coordinates.
 """
@@ -16,12 +16,12 @@ NO_QUADS: Floats = np.zeros((0, 4, 2), np.float32)
 
 def lengths(quads: Floats) -> Floats:
     """Along the text."""
-    return np.linalg.norm(quads[..., 1, :] - quads[..., 0, :], axis=-1)
+    return np.hypot(*(quads[..., 1, :] - quads[..., 0, :]).T)
 
 
 def heights(quads: Floats) -> Floats:
     """Across the text."""
-    return np.linalg.norm(quads[..., 3, :] - quads[..., 0, :], axis=-1)
+    return np.hypot(*(quads[..., 3, :] - quads[..., 0, :]).T)
 
 
 def box(width: float, height: float) -> Floats:

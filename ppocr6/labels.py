@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ppocr6.errors import InputError
 
 ILLEGIBLE = ("###", "*")
 FAULTS_SHOWN = 10
+QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 T = TypeVar("T")
 
@@ -43,7 +45,7 @@ class LineLabel:
 def holds_pages(path: Path) -> bool:
     """Whether a file labels pages with regions, and not cropped lines with their text."""
     labels = [row.partition("\t")[2].replace(" ", "") for _, row in _rows(path)]
-    return any(label.startswith("[{") and '"points"' in label for label in labels)
+    return any(label.lstrip('"').startswith("[{") and '"points"' in label for label in labels)
 
 
 def read_pages(path: Path) -> list[PageLabel]:
@@ -95,6 +97,7 @@ def _read(path: Path, parse: Callable[[tuple[Path, ...], str, str], T]) -> list[
         try:
             if not tab:
                 raise ValueError("no tab between the image's path and its label")
+            names, label = _unquoted(names, label)
             images = tuple(_find_image(name, path.parent) for name in _names(names))
             labels.append(parse(images, label, f"{path}:{number}"))
         except ValueError as error:
@@ -104,6 +107,14 @@ def _read(path: Path, parse: Callable[[tuple[Path, ...], str, str], T]) -> list[
     if faults or not labels:
         raise InputError("\n".join(faults) or f"{path}: the file has no labels")
     return labels
+
+
+def _unquoted(names: str, label: str) -> tuple[str, str]:
+    """Undo a spreadsheet's quoting. It doubles a label's own quotes, which tells the two apart."""
+    quotes_all = bool(QUOTED.fullmatch(names))
+    if QUOTED.fullmatch(label) and (quotes_all or '""' in label[1:-1]):
+        label = label[1:-1].replace('""', '"')
+    return names[1:-1].replace('""', '"') if quotes_all else names, label
 
 
 def _names(field: str) -> list[str]:

@@ -67,9 +67,11 @@ class OCR:
         # A page is at least two tiles, each on a worker. Any further cores help inside the tiles.
         network = OnnxNetwork(choice.detector.onnx, threads=max(1, threads - 1))
         self._detector = Detector(network, choice.detector.detector_config())
-        self._recognizer = Recognizer(
-            [Reader(OnnxNetwork(m.onnx), m.recognizer_config(), m.label) for m in choice.readers]
-        )
+        readers = [  # a clean page may never need the upper rung
+            Reader(OnnxNetwork(rung.onnx, lazy=index > 0), rung.recognizer_config(), rung.label)
+            for index, rung in enumerate(choice.readers)
+        ]
+        self._recognizer = Recognizer(readers)
 
     @property
     def models(self) -> tuple[str, ...]:

@@ -77,3 +77,11 @@ def test_a_flood_of_bad_rows_is_counted(folder):
 def test_another_encoding_is_refused_not_misread(folder):
     with pytest.raises(InputError, match=r"labels\.txt:2: not UTF-8"):
         read_lines(write(folder, "a.png\tx\na.png\tcafé\n", "cp1252"))
+
+
+def test_rows_that_a_spreadsheet_has_quoted(folder):
+    lines = read_lines(write(folder, 'a.png\t"say ""hi"", ok"\n"b é.png"\t"plain"'))
+    assert [line.text for line in lines] == ['say "hi", ok', "plain"]
+    path = write(folder, 'a.png\t"{}"'.format(regions("word").replace('"', '""')))
+    assert holds_pages(path)
+    assert read_pages(path)[0].regions[0].text == "word"

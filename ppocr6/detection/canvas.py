@@ -52,6 +52,6 @@ def _resize(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def _ground(pixels: Pixels) -> list[float]:
-    """The commonest colour of the rim, which even in a tight crop is mostly paper."""
+    """The median colour of the rim, which even in a tight crop is mostly paper."""
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    return np.atleast_1d(np.median(rim, axis=0)).tolist()
+    return np.atleast_1d(np.sort(rim, axis=0)[len(rim) // 2]).tolist()

@@ -10,7 +10,7 @@ from ppocr6.detection.canvas import Canvas
 from ppocr6.detection.db import find_quads
 from ppocr6.detection.pieces import join_pieces
 from ppocr6.detection.tiles import Tile, plan_tiles
-from ppocr6.geometry import contains, heights, lengths
+from ppocr6.geometry import NO_QUADS, contains, heights, lengths
 from ppocr6.model import DetectorConfig
 from ppocr6.runtime.network import Network, Normalizer
 from ppocr6.runtime.workers import Job
@@ -35,6 +35,8 @@ class Detector:
 
     def detect(self, pixels: Pixels, job: Job) -> Floats:
         """[n, 4, 2] quads from top to bottom, each taken to run from left to right."""
+        if min(pixels.shape[:2]) < THINNEST:
+            return NO_QUADS
         area = pixels.shape[0] * pixels.shape[1]
         cheap = math.sqrt(CHEAP_AREA / area)
         largest = min(MAX_SCALE, math.sqrt(MAX_AREA / area))
@@ -44,7 +46,7 @@ class Detector:
         else:
             return quads
         for _ in range(MAX_LOOKS - 1):
-            thickness = float(np.percentile(_thickness(quads), 25))
+            thickness = float(np.sort(_thickness(quads))[len(quads) // 4])
             best = min(max(cheap, MIN_LINE / thickness), MAX_LINE / thickness, largest)
             if CLOSE_ENOUGH[0] <= scale / best <= CLOSE_ENOUGH[1]:
                 break

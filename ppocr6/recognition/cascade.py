@@ -10,7 +10,9 @@ from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.scripts import hints_at_rarer_letters
 from ppocr6.recognition.words import boundaries, split_words
 
-SURE_WORD = 0.9  # a word with a glyph less certain than this is read again
+# A word with a glyph less certain than this is read again. Spaces and punctuation are seldom
+# wrong even when unsure, but within a number every mark counts.
+SURE_LETTER, SURE_MARK = 0.9, 0.7
 SURE_LINE = 0.85  # a line whose mean confidence is lower is read again whole
 
 Span = tuple[float, float]  # pixels along a strip
@@ -41,19 +43,30 @@ def _doubts(reading: Reading) -> list[Span]:
     """Stretches to read again, from left to right, which end between words."""
     glyphs = reading.glyphs
     words = split_words(glyphs)
-    skipped = reading.skipped_columns()
+    skipped = reading.skipped()
     bounds = boundaries(glyphs, words, reading.strip.width)
     spans: list[Span] = []
     for word, (left, right) in zip(words, pairwise(bounds), strict=True):
-        # A doubtful space puts the words on both sides in doubt.
-        spaces = [g for g in glyphs[max(word.start - 1, 0) : word.stop + 1] if g.text == " "]
-        certainty = min(glyph.certainty for glyph in glyphs[word.start : word.stop] + spaces)
-        if certainty >= SURE_WORD and not skipped[int(left) : int(right)].any():
+        if _is_sure(glyphs, word) and not any(a < right and left < b for a, b in skipped):
             continue
         if spans and left - spans[-1][1] < 2 * CONTEXT:  # their contexts would meet
             left = spans.pop()[0]
         spans.append((left, right))
     return spans
+
+
+def _is_sure(glyphs: list[Glyph], word: range) -> bool:
+    """A doubtful space puts the words on both sides in doubt."""
+    own = glyphs[word.start : word.stop]
+    is_number = any(glyph.text.isdigit() for glyph in own)
+    return all(
+        glyph.certainty >= (SURE_LETTER if is_number or glyph.text.isalnum() else SURE_MARK)
+        for glyph in own
+    ) and all(
+        glyph.certainty >= SURE_MARK
+        for glyph in glyphs[max(word.start - 1, 0) : word.stop + 1]
+        if glyph.text == " "
+    )
 
 
 def _splice(glyphs: list[Glyph], span: Span, new: list[Glyph]) -> list[Glyph]:

@@ -48,7 +48,7 @@ def stand_up(strip: Strip) -> Strip:
 def _cells(ink: Pixels, size: int) -> list[tuple[int, int]]:
     """Where each character starts and stops. One such as 三 is several runs of ink."""
     cells: list[tuple[int, int]] = []
-    for start, stop in runs(ink.any(axis=0)).tolist():
+    for start, stop in runs(ink.any(axis=0).tobytes()):
         if cells and stop - cells[-1][0] <= 1.08 * size:
             start = cells.pop()[0]
         count = max(1, round((stop - start) / size))  # characters may touch

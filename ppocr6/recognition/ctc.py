@@ -1,6 +1,8 @@
 """Greedy CTC decoding, which also tells how close each character came to being another."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from ppocr6.arrays import Floats
 
 BLANK = 0
-SETTLED = 0.97  # a step this sure has no rival worth looking for
+SETTLED = 0.9  # a step this sure has no rival worth looking for
 
 
 class Glyph(NamedTuple):
@@ -39,42 +41,40 @@ class Decoder:
         if allowed is not None:
             steps = steps[:, allowed]
         best = steps.argmax(axis=1)
-        chances = steps[np.arange(len(best)), best]
-        changes = np.flatnonzero(np.diff(best, prepend=-1))
-        is_glyph = best[changes] != BLANK
-        if not is_glyph.any():
-            return []
-        firsts = changes[is_glyph]
-        middles = (firsts + np.append(changes[1:], len(best))[is_glyph]) / 2
-        confidences = np.maximum.reduceat(chances, changes)[is_glyph]
-        certainties = confidences.copy()
-        for step in np.flatnonzero(chances < SETTLED):
-            if _rival_changes_text(steps[step], best, step):
-                nearest = np.abs(middles - step - 0.5).argmin()
-                certainties[nearest] = min(certainties[nearest], chances[step])
-        ids = best[firsts] if allowed is None else allowed[best[firsts]]
-        return [
-            Glyph(self.classes[index], x, confidence, certainty, self._reader)
-            for index, x, confidence, certainty in zip(
-                ids.tolist(),
-                (start + middles * pitch).tolist(),
-                confidences.tolist(),
-                certainties.tolist(),
-                strict=True,
-            )
-        ]
+        chances = steps[np.arange(len(best)), best].tolist()
+        path = best.tolist()
+        glyphs = []
+        first = 0
+        for choice, run in groupby(path):
+            stop = first + len(list(run))
+            if choice != BLANK:
+                text = self.classes[choice if allowed is None else allowed[choice]]
+                confidence = max(chances[first:stop])
+                x = start + (first + stop) / 2 * pitch
+                glyphs.append(Glyph(text, x, confidence, confidence, self._reader))
+            first = stop
+        places = [glyph.x for glyph in glyphs]
+        for step, chance in enumerate(chances):
+            if chance < SETTLED and glyphs and _rival_changes_text(steps[step], path, step):
+                index = _nearest(places, start + (step + 0.5) * pitch)
+                if chance < glyphs[index].certainty:
+                    glyphs[index] = glyphs[index]._replace(certainty=chance)
+        return glyphs
 
 
-def _rival_changes_text(chances: Floats, best: NDArray[np.intp], step: int) -> bool:
+def _rival_changes_text(chances: Floats, path: list[int], step: int) -> bool:
     """A step's second choice may only move a character, or it may add one, such as a point."""
     others = chances.copy()
-    others[best[step]] = -1
-    before = best[step - 1] if step else BLANK
-    after = best[step + 1] if step + 1 < len(best) else BLANK
-    return _collapse(before, best[step], after) != _collapse(before, others.argmax(), after)
+    others[path[step]] = -1
+    before = path[step - 1] if step else BLANK
+    after = path[step + 1] if step + 1 < len(path) else BLANK
+    return _collapse(before, path[step], after) != _collapse(before, int(others.argmax()), after)
 
 
-def _collapse(*path: int | np.intp) -> list[int | np.intp]:
-    return [
-        c for c, previous in zip(path, (BLANK, *path), strict=False) if c not in (BLANK, previous)
-    ]
+def _collapse(*path: int) -> list[int]:
+    return [choice for choice, _ in groupby(path) if choice != BLANK]
+
+
+def _nearest(places: list[float], x: float) -> int:
+    after = min(bisect(places, x), len(places) - 1)
+    return after - 1 if after and x - places[after - 1] <= places[after] - x else after

@@ -1,6 +1,7 @@
 """Which way a page's text runs, from the shapes of its lines and from how well a few read."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ppocr6.runtime.workers import Job
 ELONGATED = 2.0  # a shorter box says nothing about the direction of its text
 GLANCE = 6  # line heights that are read of a sample
 FIRST_SAMPLES, ALL_SAMPLES = 2, 8
-UPRIGHT = 0.92  # text on its head stays well below this confidence
+UPRIGHT = 0.9  # text on its head stays well below this confidence
 CLEARLY = 0.12  # by how much confidence another direction must win
 
 
@@ -30,8 +31,7 @@ def find_turns(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job)
 
     def confidence(reader: Reader, samples: np.ndarray, turned: int) -> float:
         directed = list(redirect(quads[samples], turned))
-        readings = job.map(lambda quad: glance(reader, page, quad), directed)
-        return float(np.mean([reading.confidence for reading in readings]))
+        return fmean(job.map(lambda quad: _glance(reader, page, quad), directed))
 
     if not turns and confidence(readers[0], longest[:FIRST_SAMPLES], 0) >= UPRIGHT:
         return 0
@@ -46,8 +46,8 @@ def find_turns(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job)
     return turns + 2 if backward > forward + (0 if turns else CLEARLY) else turns
 
 
-def glance(reader: Reader, page: Pixels, quad: Floats) -> Reading:
-    """Read the middle of a line."""
+def _glance(reader: Reader, page: Pixels, quad: Floats) -> float:
+    """How confidently the middle of a line reads."""
     half = min(0.5, GLANCE * float(heights(quad) / lengths(quad)) / 2)
     strip = Strip.cut(page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
-    return Reading(strip, reader.read(strip, None))
+    return Reading(strip, reader.read(strip, None)).confidence

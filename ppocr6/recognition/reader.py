@@ -23,6 +23,7 @@ CONTEXT = HEIGHT  # what the network is shown on each side of the part that it d
 STROKE_PITCH = 11.0
 MIN_STRETCH, MAX_STRETCH = 0.6, 1.3
 COARSE, COARSE_STRETCH = 20, 0.8  # in a line under 20 pixels high, strokes merge and go uncounted
+ROOM = {"tiny": 0.85, "small": 1.0, "medium": 1.0}  # times all that: tiny is there for speed
 UNSQUEEZED = 1.5 * HEIGHT  # the least that a line is squeezed to: a lone 7 would become a 1
 
 
@@ -35,7 +36,8 @@ class Reader:
         self.right_to_left = config.right_to_left
         self._network = network
         self._height = config.height
-        self._stretch = config.stretch
+        # Other networks read at the width that they were trained for.
+        self._stretch = config.stretch or (None if label in ROOM else 1.0)
         self._decoder = Decoder(config.characters, label)
         self._classes_of = lru_cache(maxsize=16)(self._decoder.classes_of)
         self._normalize = Normalizer((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))
@@ -57,7 +59,7 @@ class Reader:
             glyphs += kept
 
     def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
-        zoom = (self._stretch or _stretch_for(strip)) * self._height / HEIGHT
+        zoom = (self._stretch or _stretch_for(strip, ROOM[self.label])) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
         pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))
         batch = self._normalize(pixels)
@@ -75,10 +77,10 @@ class Reader:
         )
 
 
-def _stretch_for(strip: Strip) -> float:
+def _stretch_for(strip: Strip, room: float) -> float:
     least = COARSE_STRETCH if heights(strip.quad) < COARSE else MIN_STRETCH
-    least = max(least, min(1.0, UNSQUEEZED / strip.width))
-    return min(max(STROKE_PITCH * strip.strokes / HEIGHT, least), MAX_STRETCH)
+    stretch = room * min(max(STROKE_PITCH * strip.strokes / HEIGHT, least), MAX_STRETCH)
+    return max(stretch, min(1.0, UNSQUEEZED / strip.width))
 
 
 def _hand_over(glyphs: list[Glyph], limit: float) -> tuple[list[Glyph], float]:

@@ -52,11 +52,11 @@ def read_any_way(read: Read, quad: Floats) -> list[Reading]:
 
 def _rows(column: Strip) -> list[Floats]:
     """Upright quads for the pieces of a column, if they stand apart as rows of a table do."""
-    pieces = runs(column.ink)
+    pieces = np.array(runs(column.ink)).reshape(-1, 2)
     pieces = pieces[pieces[:, 1] - pieces[:, 0] >= HEIGHT / 5]  # not rules, or the dot of an i
     if len(pieces) < 2:
         return []
-    size = float(np.median(pieces[:, 1] - pieces[:, 0]))
+    size = float(np.mean(pieces[:, 1] - pieces[:, 0]))
     if min(below[0] - above[1] for above, below in pairwise(pieces)) < size / 5:
         return []
     spans = (pieces + np.array([-size, size]) / 4) / column.width

@@ -10,9 +10,9 @@ from ppocr6.geometry import as_tuples, slices
 from ppocr6.recognition.ctc import Glyph
 from ppocr6.recognition.reading import REACH, Reading
 from ppocr6.recognition.scripts import UNSPACED, is_right_to_left, logical_order
-from ppocr6.recognition.strip import HEIGHT, Strip
+from ppocr6.recognition.strip import HEIGHT, INK, PAPER, Strip
 
-WIDE_GAP = 0.8 * HEIGHT  # this much paper parts two words, even if no space was read
+WIDE_GAP = PAPER * (HEIGHT * 4 // 5)  # parts two words, even if no space was read
 
 
 def split_words(glyphs: list[Glyph]) -> list[range]:
@@ -23,7 +23,7 @@ def split_words(glyphs: list[Glyph]) -> list[range]:
         if glyph.text.isspace():
             is_open = False
             continue
-        alone = bool(UNSPACED.match(glyph.text))
+        alone = not glyph.text.isascii() and bool(UNSPACED.match(glyph.text))
         if is_open and not alone:
             words[-1] = range(words[-1].start, index + 1)
         else:
@@ -48,7 +48,7 @@ def to_line(reading: Reading, right_to_left: bool) -> Line:
         _inked_span(strip, max(left, glyphs[r[0]].x - REACH), min(right, glyphs[r[-1]].x + REACH))
         for r, (left, right) in zip(ranges, pairwise(bounds), strict=True)
     ]
-    fractions = np.array([(0, strip.width), *spans], np.float32) / strip.width
+    fractions = np.array([(0, strip.width), *spans]) / strip.width
     quad, *quads = as_tuples(slices(strip.quad, fractions))
     words = [
         _word(glyphs[r.start : r.stop], box, r.stop == len(glyphs) or glyphs[r.stop].text.isspace())
@@ -89,25 +89,24 @@ def _as_typed(words: list[Word]) -> list[Word]:
 def _space_wide_gaps(strip: Strip, glyphs: list[Glyph]) -> list[Glyph]:
     spaced = glyphs[:1]
     for before, after in pairwise(glyphs):
-        if after.x - before.x > WIDE_GAP and (before.text + after.text).isalnum():
-            edges = np.flatnonzero(np.r_[True, strip.ink[int(before.x) : int(after.x)], True])
-            if np.diff(edges).max() > WIDE_GAP:
-                spaced.append(before._replace(text=" ", x=(before.x + after.x) / 2))
+        if (
+            WIDE_GAP in strip.ink[int(before.x) : int(after.x)]
+            and (before.text + after.text).isalnum()
+        ):
+            spaced.append(before._replace(text=" ", x=(before.x + after.x) / 2))
         spaced.append(after)
     return spaced
 
 
 def _in_paper(strip: Strip, x: float) -> float:
     """The nearest column without ink, if there is one close by."""
-    if not 0 < x < strip.width or not strip.ink[int(x)]:
-        return x
-    first = max(0, int(x) - HEIGHT // 6)
-    clear = first + np.flatnonzero(~strip.ink[first : int(x) + HEIGHT // 6])
-    return float(clear[np.abs(clear - x).argmin()]) if len(clear) else x
+    sides = (strip.ink.rfind(PAPER, 0, int(x)), strip.ink.find(PAPER, int(x)))
+    nearest = min(sides, key=lambda column: abs(column - x))
+    return nearest if nearest >= 0 and abs(nearest - x) <= HEIGHT / 6 and 0 < x < strip.width else x
 
 
 def _inked_span(strip: Strip, left: float, right: float) -> tuple[float, float]:
-    inked = strip.ink[int(left) : int(right)].nonzero()[0]
-    if not len(inked):
+    first = strip.ink.find(INK, int(left), int(right))
+    if first < 0:
         return min(left, right), right
-    return int(left) + int(inked[0]), int(left) + int(inked[-1]) + 1
+    return first, strip.ink.rfind(INK, first, int(right)) + 1

@@ -10,22 +10,22 @@ from ppocr6.errors import ModelError
 
 
 class OnnxNetwork:
-    """Loads at its first call. Concurrent calls share one copy of the weights."""
+    """Concurrent calls share one copy of the weights. If `lazy`, it loads at its first call."""
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, threads: int = 1, lazy: bool = False) -> None:
         self._path = path
         self._threads = threads
         self._loading = threading.Lock()
-        self._session: Any = None
+        self._session = None if lazy else _open_session(path, threads)
 
     def __call__(self, batch: Floats) -> Floats:
-        session = self.load()
+        session = self._loaded()
         try:
             return session.run(None, {session.get_inputs()[0].name: batch})[0]
         except Exception as error:  # ONNX Runtime's errors have no base of their own
             raise ModelError(f"cannot run {self._path}: {_one_line(error)}") from error
 
-    def load(self) -> Any:
+    def _loaded(self) -> Any:
         with self._loading:
             if self._session is None:
                 self._session = _open_session(self._path, self._threads)

@@ -88,7 +88,7 @@ class FakeRecognizer:
             middle = (left + right) // 2
             letter = LETTERS[np.abs(GREYS - greys[18, middle]).argmin()]
             taken, sureness = self.misreads.get(letter, (letter, 1.0))
-            if greys[32, middle] > 20:  # not upright
+            if greys[32, middle] > 20 or greys[18, middle] < 20:  # not upright
                 taken, sureness = "a", 0.55
             steps[middle // 8] = 0
             rival = letter if letter in classes and letter != taken else ""

@@ -10,7 +10,7 @@ def test_a_damaged_network_is_named(tmp_path):
     path = tmp_path / "inference.onnx"
     path.write_bytes(b"version https://git-lfs")
     with pytest.raises(ModelError, match=r"cannot load .*inference\.onnx"):
-        OnnxNetwork(path)(np.zeros((1, 3, 32, 32), np.float32))
+        OnnxNetwork(path)
 
 
 def test_networks_get_blue_first():
