@@ -9,7 +9,7 @@ from typing import Self, TypedDict, Unpack
 import numpy as np
 
 from ppocr6.arrays import Pixels
-from ppocr6.detection import Detector
+from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.document import Document, Line, Page, Quad
 from ppocr6.errors import OptionError
 from ppocr6.geometry import as_tuples, covers, moved, unturn
@@ -64,18 +64,24 @@ class OCR:
         self._models = choice.names
         self._limits = limits or Limits()
         self._workers = Workers(threads)
+        # Upper rungs load when they are first needed, which for clean pages may be never.
         # A page is at least two tiles, each on a worker. Any further cores help inside the tiles.
-        network = OnnxNetwork(choice.detector.onnx, threads=max(1, threads - 1))
-        self._detector = Detector(network, choice.detector.detector_config())
-        readers = [  # a clean page may never need the upper rung
+        self._detectors = [
+            Detector(
+                OnnxNetwork(rung.onnx, max(1, threads - 1), lazy=index > 0), rung.detector_config()
+            )
+            for index, rung in enumerate(choice.detectors)
+        ]
+        readers = [
             Reader(OnnxNetwork(rung.onnx, lazy=index > 0), rung.recognizer_config(), rung.label)
             for index, rung in enumerate(choice.readers)
         ]
-        self._recognizer = Recognizer(readers)
+        self._cascade = Recognizer(readers)
+        self._best_reader = Recognizer(readers[-1:])
 
     @property
     def models(self) -> tuple[str, ...]:
-        """Names of the networks in use: the detector, then the recognisers, cheapest first."""
+        """Names of the networks in use: detectors, then recognisers, each cheapest first."""
         return self._models
 
     def read(self, source: Source, **options: Unpack[Options]) -> Document:
@@ -115,7 +121,9 @@ class OCR:
 
     def detect(self, image: Source) -> list[Quad]:
         """Where the lines of one picture are, from top to bottom. Nothing is read or turned."""
-        return as_tuples(self._detector.detect(to_pixels(image, self._limits), Job(self._workers)))
+        pixels = to_pixels(image, self._limits)
+        detector, _ = self._stages_for(pixels)
+        return as_tuples(detector.detect(pixels, Job(self._workers)))
 
     def recognize(self, crops: Iterable[Source], *, allowed: str | None = None) -> list[Line]:
         """A line for each picture of one upright line. It has no words if nothing was read."""
@@ -125,7 +133,7 @@ class OCR:
             raise OptionError("recognize takes a list of crops: write recognize([crop])")
         allowed = ReadOptions(allowed=allowed).allowed
         pictures = [to_pixels(crop, self._limits) for crop in crops]
-        return self._recognizer.read_crops(pictures, allowed, Job(self._workers))
+        return self._cascade.read_crops(pictures, allowed, Job(self._workers))
 
     def close(self) -> None:
         """Stop the worker threads. Optional: they also end with the object."""
@@ -164,12 +172,21 @@ class OCR:
         self, pixels: Pixels, options: ReadOptions, job: Job
     ) -> tuple[list[Found], int]:
         """Its lines, and its rotation as `Page` gives it."""
-        quads = self._detector.detect(pixels, job)
-        turns = self._recognizer.find_turns(pixels, quads, job)
-        if turns:  # look again with the text upright, so that it reads as an upright page would
+        detector, recognizer = self._stages_for(pixels)
+        quads = detector.detect(pixels, job)
+        turns, is_hard = recognizer.survey(pixels, quads, job)
+        better = self._detectors[-1] if is_hard else detector
+        if turns or better is not detector:
+            # With the text upright, a turned page reads exactly as an upright one.
             upright = np.ascontiguousarray(np.rot90(pixels, turns))
-            quads = unturn(self._detector.detect(upright, job), turns, *pixels.shape[1::-1])
-        found = self._recognizer.read_boxes(pixels, quads, options, job)
+            quads = unturn(better.detect(upright, job), turns, *pixels.shape[1::-1])
+        found = recognizer.read_boxes(pixels, quads, options, job)
         if 2 * sum(item.in_column for item in found) > len(found):  # vertical text, upright page
             turns = 0
         return found, -90 * turns % 360
+
+    def _stages_for(self, pixels: Pixels) -> tuple[Detector, Recognizer]:
+        """In a scene the cheap rungs miss text and are sure of wrong words, so it skips them."""
+        if is_mostly_paper(pixels):
+            return self._detectors[0], self._cascade
+        return self._detectors[-1], self._best_reader

@@ -1,7 +1,7 @@
 """Which way a page's text runs, from the shapes of its lines and from how well a few read."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,35 +15,44 @@ from ppocr6.runtime.workers import Job
 ELONGATED = 2.0  # a shorter box says nothing about the direction of its text
 GLANCE = 6  # line heights that are read of a sample
 FIRST_SAMPLES, ALL_SAMPLES = 2, 8
-UPRIGHT = 0.9  # text on its head stays well below this confidence
-CLEARLY = 0.12  # by how much confidence another direction must win
+# Mean confidences. Print reads at over 0.9 the right way up, and at 0.3 to 0.8 on its head.
+UPRIGHT = 0.9
+LEGIBLE = 0.8
+GUESSWORK = 0.6
+CLEARLY = 0.12  # by how much another direction must win
 
 
-def find_turns(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> int:
-    """Quarter turns clockwise from left-to-right to the way that most of the text runs."""
+class Survey(NamedTuple):
+    turns: int  # quarter turns clockwise, from left-to-right to the way that most text runs
+    is_hard: bool  # even that way the cheapest reader is unsure, as it is of handwriting
+
+
+def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> Survey:
     aspects = lengths(quads) / heights(quads)
     across, down = (np.maximum(ratio - ELONGATED, 0).sum() for ratio in (aspects, 1 / aspects))
     if max(across, down) < 1:
-        return 0
+        return Survey(0, False)
     turns = int(down > across)
     ratios = 1 / aspects if turns else aspects
-    longest = np.argsort(-ratios, kind="stable")[: min(ALL_SAMPLES, (ratios > ELONGATED).sum())]
+    longest = quads[np.argsort(-ratios, kind="stable")[: (ratios > ELONGATED).sum()]]
 
-    def confidence(reader: Reader, samples: np.ndarray, turned: int) -> float:
-        directed = list(redirect(quads[samples], turned))
-        return fmean(job.map(lambda quad: _glance(reader, page, quad), directed))
+    def confidence(reader: Reader, samples: int, turned: int) -> float:
+        directed = list(redirect(longest[:samples], turned))
+        return sum(job.map(lambda quad: _glance(reader, page, quad), directed)) / len(directed)
 
-    if not turns and confidence(readers[0], longest[:FIRST_SAMPLES], 0) >= UPRIGHT:
-        return 0
-    for reader in readers:
-        if (forward := confidence(reader, longest, turns)) >= UPRIGHT:
-            return turns
-        backward = confidence(reader, longest, turns + 2)
-        if max(forward, backward) >= UPRIGHT - CLEARLY and abs(forward - backward) > CLEARLY:
-            return turns if forward > backward else turns + 2
-    if max(forward, backward) < 0.5 + CLEARLY:  # nothing reads: these may not be text at all
-        return 0
-    return turns + 2 if backward > forward + (0 if turns else CLEARLY) else turns
+    if not turns and confidence(readers[0], FIRST_SAMPLES, 0) >= UPRIGHT:
+        return Survey(0, False)
+    for rung, reader in enumerate(readers):
+        if (forward := confidence(reader, ALL_SAMPLES, turns)) >= UPRIGHT:
+            return Survey(turns, rung > 0)
+        backward = confidence(reader, ALL_SAMPLES, turns + 2)
+        best = max(forward, backward)
+        if best >= LEGIBLE and abs(forward - backward) > CLEARLY:
+            return Survey(turns if forward > backward else turns + 2, rung > 0 or best < UPRIGHT)
+    if best < GUESSWORK:  # these boxes may not be text at all
+        return Survey(0, True)
+    # Upright text is turned only for a clear gain; text on its side has to go one way or the other.
+    return Survey(turns + 2 if backward > forward + (0 if turns else CLEARLY) else turns, True)
 
 
 def _glance(reader: Reader, page: Pixels, quad: Floats) -> float:

@@ -9,7 +9,7 @@ from ppocr6.geometry import box, grow, heights, lengths
 from ppocr6.options import ReadOptions
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
-from ppocr6.recognition.orientation import find_turns
+from ppocr6.recognition.orientation import Survey, survey
 from ppocr6.recognition.reader import Reader
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.strays import read_any_way
@@ -46,8 +46,8 @@ class Recognizer:
         """`readers` come cheapest first."""
         self._readers = readers
 
-    def find_turns(self, picture: Pixels, quads: Floats, job: Job) -> int:
-        return find_turns(picture, quads, self._readers, job)
+    def survey(self, picture: Pixels, quads: Floats, job: Job) -> Survey:
+        return survey(picture, quads, self._readers, job)
 
     def read_crops(self, crops: Sequence[Pixels], allowed: str | None, job: Job) -> list[Line]:
         """A line for each crop, which holds one upright line of text."""

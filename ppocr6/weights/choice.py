@@ -23,12 +23,14 @@ logger = logging.getLogger("ppocr6")
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    detector: Model
-    readers: tuple[Model, ...]  # cheapest first; two make a cascade
+    """Each cheapest first; two make a cascade."""
+
+    detectors: tuple[Model, ...]
+    readers: tuple[Model, ...]
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(model.name for model in (self.detector, *self.readers))
+        return tuple(model.name for model in (*self.detectors, *self.readers))
 
 
 def choose(
@@ -40,7 +42,7 @@ def choose(
     """
     language = None if lang is None else find_language(lang)
     if model == "builtin":
-        choice = Choice(_own(BUILTIN / "det"), (_own(BUILTIN / "rec"),))
+        choice = Choice((_own(BUILTIN / "det"),), (_own(BUILTIN / "rec"),))
     elif isinstance(model, str) and model in PRESETS:
         may_fall_back = fallback and model == "auto" and not language
         choice = _official(with_language(PRESETS[model], language), may_fall_back)
@@ -51,7 +53,7 @@ def choose(
 
 def with_language(preset: Preset, language: Language | None) -> Preset:
     if language and language.recognizer:
-        return Preset(preset.detector, (language.recognizer,))
+        return Preset(preset.detectors, (language.recognizer,))
     return preset
 
 
@@ -71,7 +73,9 @@ def _official(
             choice = _assemble(PRESETS[name], locate, detector, reader)
             substitute = f"the {name} model, which is at hand"
         else:
-            choice = Choice(detector or _own(BUILTIN / "det"), (reader or _own(BUILTIN / "rec"),))
+            choice = Choice(
+                (detector or _own(BUILTIN / "det"),), (reader or _own(BUILTIN / "rec"),)
+            )
             substitute = (
                 "the built-in detector, which is less accurate"
                 if reader
@@ -92,7 +96,7 @@ def _assemble(
         return Model(repository.removesuffix("_onnx"), label, find(repository) / NETWORK_FILE)
 
     return Choice(
-        detector or model(preset.detector),
+        (detector,) if detector else tuple(map(model, preset.detectors)),
         (reader,) if reader else tuple(map(model, preset.readers)),
     )
 
@@ -159,7 +163,7 @@ def _narrow(choice: Choice, language: Language) -> Choice:
         for reader in choice.readers
     }
     if readers := tuple(reader for reader in choice.readers if not missing[reader]):
-        return Choice(choice.detector, readers)
+        return Choice(choice.detectors, readers)
     best = choice.readers[-1]
     raise OptionError(
         f"the model {best.label} cannot spell {language.name}, as it lacks "

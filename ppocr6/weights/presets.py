@@ -4,26 +4,27 @@ from typing import NamedTuple
 
 
 class Preset(NamedTuple):
-    """Names of hub repositories."""
+    """Names of hub repositories, cheapest first."""
 
-    detector: str
-    readers: tuple[str, ...]  # cheapest first
+    detectors: tuple[str, ...]
+    readers: tuple[str, ...]
 
     @property
     def repositories(self) -> tuple[str, ...]:
-        return (self.detector, *self.readers)
+        return (*self.detectors, *self.readers)
 
 
-def _preset(detector: str, *readers: str) -> Preset:
+def _preset(*tiers: str) -> Preset:
     return Preset(
-        f"PP-OCRv6_{detector}_det_onnx", tuple(f"PP-OCRv6_{tier}_rec_onnx" for tier in readers)
+        tuple(f"PP-OCRv6_{tier}_det_onnx" for tier in tiers),
+        tuple(f"PP-OCRv6_{tier}_rec_onnx" for tier in tiers),
     )
 
 
 # Of the models that a folder holds whole, the first in this table is used.
 PRESETS = {
-    "auto": _preset("tiny", "tiny", "small"),
-    "medium": _preset("medium", "medium"),
-    "small": _preset("small", "small"),
-    "tiny": _preset("tiny", "tiny"),
+    "auto": _preset("tiny", "small"),
+    "medium": _preset("medium"),
+    "small": _preset("small"),
+    "tiny": _preset("tiny"),
 }

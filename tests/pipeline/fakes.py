@@ -100,13 +100,13 @@ class FakeRecognizer:
         return steps[None]
 
 
-def fake_engine(*recognizers, detector=None, threads=2):
+def fake_engine(*recognizers, detectors=(), threads=2):
     """The readers are labelled "first" and "second"."""
     half = (0.5, 0.5, 0.5)
-    finder = SimpleNamespace(
-        name="det",
-        onnx=detector or FakeDetector(),
-        detector_config=lambda: DetectorConfig(half, half, 0.2, 0.4, 1.4),
+    config = DetectorConfig(half, half, 0.2, 0.4, 1.4)
+    finders = tuple(
+        SimpleNamespace(name="det", onnx=network, detector_config=lambda: config)
+        for network in detectors or [FakeDetector()]
     )
     readers = tuple(
         SimpleNamespace(
@@ -120,7 +120,7 @@ def fake_engine(*recognizers, detector=None, threads=2):
         )
     )
     with (
-        mock.patch("ppocr6.ocr.choose", return_value=Choice(finder, readers)),
-        mock.patch("ppocr6.ocr.OnnxNetwork", lambda network, **_: network),
+        mock.patch("ppocr6.ocr.choose", return_value=Choice(finders, readers)),
+        mock.patch("ppocr6.ocr.OnnxNetwork", lambda network, *_, **__: network),
     ):
         return OCR(threads=threads)

@@ -45,7 +45,7 @@ def test_no_line_is_cut_lost_or_doubled_at_a_seam(seed, size):
         for top in range(int(rng.integers(5, 60)), 900, 4 * size)
     ]
     detector = FakeDetector()
-    page = fake_engine(detector=detector).read(draw_page(2900, 1000, lines, size)).pages[0]
+    page = fake_engine(detectors=[detector]).read(draw_page(2900, 1000, lines, size)).pages[0]
     assert len(detector.shapes) > 4
     assert sorted(line.text for line in page.lines) == sorted(text for text, _, _ in lines)
 
@@ -62,7 +62,7 @@ def test_boxes_are_tight_at_any_size_of_text(size):
 def test_large_text_is_detected_at_a_small_scale():
     def pixels_seen(size):
         detector = FakeDetector()
-        fake_engine(detector=detector).detect(draw_page(1500, 2000, [("abc", 99, 99)], size))
+        fake_engine(detectors=[detector]).detect(draw_page(1500, 2000, [("abc", 99, 99)], size))
         return max(height * width for height, width in detector.shapes), len(detector.shapes)
 
     assert pixels_seen(50)[1] == 1 < pixels_seen(12)[1]

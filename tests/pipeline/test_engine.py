@@ -10,7 +10,7 @@ import pytest
 
 import ppocr6
 from ppocr6 import OCR, InputError, OptionError
-from tests.pipeline.fakes import FakeRecognizer, draw_line, draw_page, fake_engine
+from tests.pipeline.fakes import FakeDetector, FakeRecognizer, draw_line, draw_page, fake_engine
 
 LINES = [("abcde edcba", 40, 40), ("bad cab dab", 40, 100), ("deed cede", 40, 160)]
 TEXT = "\n".join(text for text, _, _ in LINES)
@@ -41,6 +41,25 @@ def test_a_stray_line_is_read_its_own_way(turns):
     result = fake_engine().read(page).pages[0]
     assert result.rotation == 0
     assert sorted(line.text for line in result.lines) == sorted([*TEXT.split("\n"), "ebbed"])
+
+
+@pytest.mark.parametrize("sureness", [1.0, 0.7])
+def test_the_better_detector_looks_again_only_at_a_page_that_reads_poorly(sureness):
+    first = FakeRecognizer(misreads={letter: (letter, sureness) for letter in "abcde"})
+    better = FakeDetector()
+    ocr = fake_engine(first, FakeRecognizer(), detectors=[FakeDetector(), better])
+    assert ocr.read(PAGE).text == TEXT
+    assert bool(better.shapes) == (sureness < 1)
+
+
+def test_a_scene_skips_the_cheap_rungs():
+    clutter = np.random.default_rng(0).integers(0, 256, (400, 500, 3), np.uint8)
+    clutter[..., 2] = 255  # the fake detector sees only blue
+    scene = np.where(PAGE[..., None] < 255, PAGE[..., None], clutter)
+    cheap_detector, cheap_reader = FakeDetector(), FakeRecognizer()
+    ocr = fake_engine(cheap_reader, FakeRecognizer(), detectors=[cheap_detector, FakeDetector()])
+    assert ocr.read(scene).text == TEXT
+    assert cheap_detector.shapes == cheap_reader.widths == []
 
 
 def test_results_do_not_depend_on_threads_or_on_other_calls():

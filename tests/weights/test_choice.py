@@ -14,11 +14,11 @@ from tests.weights.networks import (
     write_network,
 )
 
-AUTO_DETECTOR = PRESETS["auto"].detector.split("_")[1]
+AUTO_DETECTORS = ["tiny", "small"]
 
 
 def labels(choice):
-    return [model.label for model in (choice.detector, *choice.readers)]
+    return [model.label for model in (*choice.detectors, *choice.readers)]
 
 
 def downloaded(root, model):
@@ -28,7 +28,7 @@ def downloaded(root, model):
 
 
 def test_auto_is_a_cascade_and_a_tier_is_not():
-    assert labels(choose("auto"))[1:] == ["tiny", "small"]
+    assert labels(choose("auto")) == [*AUTO_DETECTORS, "tiny", "small"]
     assert choose("medium").names == ("PP-OCRv6_medium_det", "PP-OCRv6_medium_rec")
 
 
@@ -80,7 +80,7 @@ def test_a_downloaded_folder_gives_the_best_model_in_it(tmp_path):
     root = tmp_path / "models"
     assert labels(choose(downloaded(root, "tiny"))) == ["tiny", "tiny"]
     assert labels(choose(downloaded(root, "medium"))) == ["medium", "medium"]
-    assert labels(choose(downloaded(root, "auto")))[1:] == ["tiny", "small"]
+    assert labels(choose(downloaded(root, "auto"))) == [*AUTO_DETECTORS, "tiny", "small"]
 
 
 def test_a_downloaded_folder_without_the_language_says_so(hub, tmp_path):
@@ -92,7 +92,7 @@ def test_a_downloaded_folder_without_the_language_says_so(hub, tmp_path):
 def test_an_exported_folder_takes_the_default_for_a_missing_half(hub, tmp_path):
     folder = tmp_path / "receipts"
     write_network(folder / "rec", recognizer_settings())
-    assert labels(choose(str(folder))) == [AUTO_DETECTOR, "receipts"]
+    assert labels(choose(str(folder))) == [*AUTO_DETECTORS, "receipts"]
     assert not any("_rec_" in path for _, path in hub.requests)
     write_network(folder / "det", detector_settings())
     assert choose(folder).names == ("receipts_det", "receipts_rec")
@@ -110,7 +110,7 @@ def test_the_default_half_may_fall_back(hub, tmp_path, caplog):
 def test_one_network_is_known_by_its_settings(tmp_path, monkeypatch):
     assert labels(choose(write_network(tmp_path / "a", detector_settings())))[:2] == ["a", "tiny"]
     monkeypatch.chdir(write_network(tmp_path / "b", recognizer_settings()))
-    assert labels(choose(".")) == [AUTO_DETECTOR, "b"]
+    assert labels(choose(".")) == [*AUTO_DETECTORS, "b"]
 
 
 def test_a_path_is_a_folder_even_if_a_tier_has_its_name(tmp_path, monkeypatch):
@@ -150,7 +150,7 @@ def test_what_is_no_model_is_refused_with_its_cause(tmp_path):
     ],
 )
 def test_a_language_gets_the_readers_that_can_spell_it(lang, readers):
-    assert labels(choose("auto", lang)) == [AUTO_DETECTOR, *readers]
+    assert labels(choose("auto", lang)) == [*AUTO_DETECTORS, *readers]
 
 
 @pytest.mark.parametrize(

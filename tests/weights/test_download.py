@@ -41,14 +41,14 @@ def test_once_cached_there_is_no_request_and_no_hashing(hub, monkeypatch):
 
 
 def test_a_wrong_hash_is_an_error_every_time_and_is_not_kept(hub):
-    path = hub.path(PRESETS["auto"].detector, "inference.onnx")
+    path = hub.path(PRESETS["auto"].detectors[0], "inference.onnx")
     right, hub.files[path] = hub.files[path], hub.files[path][::-1]
     for _ in range(2):
         with pytest.raises(ModelError, match=r"wrong hash.*HF_ENDPOINT"):
             choose("auto")
     assert list(cache_root().parent.parent.rglob("*.onnx")) == []
     hub.files[path] = right
-    assert choose("auto").detector.onnx.read_bytes() == right
+    assert choose("auto").detectors[0].onnx.read_bytes() == right
 
 
 def test_a_file_damaged_in_the_cache_is_fetched_again():
@@ -59,7 +59,7 @@ def test_a_file_damaged_in_the_cache_is_fetched_again():
 
 
 def test_a_damaged_file_that_cannot_be_mended_is_no_reason_to_fall_back(hub):
-    damage(choose("auto").detector.onnx)
+    damage(choose("auto").detectors[0].onnx)
     hub.status = 503
     for _ in range(2):
         with pytest.raises(ModelError, match="wrong hash"):
@@ -152,7 +152,7 @@ def test_download_checks_its_arguments_before_it_starts(hub):
 
 
 def test_doctor_lists_models_and_finds_a_damaged_one(hub):
-    path = choose("tiny").detector.onnx
+    path = choose("tiny").detectors[0].onnx
     hub.requests.clear()
     report = " ".join(ppocr6("doctor").stdout.split())
     assert "CPUExecutionProvider" in report
