@@ -14,7 +14,7 @@ import numpy as np
 from ppocr6.arrays import Pixels
 
 STRIDE = 32  # a detector's input is a multiple of this on both sides
-MAX_AREA = 360_000  # pixels; bounds memory, and larger tiles fall out of the cache
+MAX_AREA = 250_000  # pixels; bounds memory, and larger tiles fall out of the cache
 MIN_AREA = 50_000  # below this, a second tile costs more in overlap than it saves
 MAX_WIDTH = 1280
 CONTEXT = 16  # pixels, at least, that a tile sees beyond what it decides: about one line

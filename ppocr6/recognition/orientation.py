@@ -56,7 +56,8 @@ def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> 
 
 
 def _glance(reader: Reader, page: Pixels, quad: Floats) -> float:
-    """How confidently the middle of a line reads."""
+    """How well the middle of a line reads. Being sure of a few of its letters is not enough."""
     half = min(0.5, GLANCE * float(heights(quad) / lengths(quad)) / 2)
     strip = Strip.cut(page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
-    return Reading(strip, reader.read(strip, None)).confidence
+    reading = Reading(strip, reader.read(strip, None))
+    return reading.confidence * (1 - reading.skipped_share) if reading.letters else 0

@@ -46,11 +46,15 @@ class Reading:
         ]
 
     @property
+    def skipped_share(self) -> float:
+        """Of the line's ink."""
+        return sum(b - a for a, b in self.skipped()) / max(self.strip.ink.count(INK), 1)
+
+    @property
     def unread(self) -> float:
         """About what share of the line's letters is missing or guessed, from 0 to 1."""
         if not self.letters:
             return 1.0 if self.letters_seen or not self.glyphs else 0.0
-        skipped = sum(b - a for a, b in self.skipped()) / max(self.strip.ink.count(INK), 1)
         guessed = sum(g.text.isalnum() and g.confidence < LEGIBLE for g in self.glyphs)
         lost = max(self.letters_seen - self.letters, 0)
-        return min(1.0, skipped + (guessed + lost) / (self.letters + lost))
+        return min(1.0, self.skipped_share + (guessed + lost) / (self.letters + lost))
