@@ -17,7 +17,7 @@ SHIPPED = ROOT / "ppocr6" / "weights" / "builtin"
 
 # On real pages a line's core wavers, and the rectangle round it is thicker than in training, so it
 # needs less unclipping than the recipe's targets assume.
-DECODING = {"thresh": 0.4, "box_thresh": 0.6, "unclip_ratio": 0.85}
+DECODING = {"thresh": 0.3, "box_thresh": 0.5, "unclip_ratio": 0.95}
 
 
 def set_decoding(file: Path) -> None:

@@ -21,8 +21,8 @@ optimizer: muon
 learning_rate: 4e-3
 weight_decay: 0.05
 batch_size: 24
-steps: 12000
+steps: 2600
 warmup: 100
-decay: 0.6
+decay: 0.55
 ema: 0.995
 save_every: 100

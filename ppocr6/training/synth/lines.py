@@ -27,8 +27,8 @@ def draw_line(dice: Dice, press: Press, length: int) -> tuple[Pixels, str]:
     if dice.chance(0.45):
         sheet = _skew(dice, sheet)
     ink = damage.wear(dice, damage.to_ink(sheet))
-    cap = dice.scale(6.5, 12) if dice.chance(0.33) else dice.uniform(12, CAP)
-    cap = min(CAP, max(cap, 7 / style.stretch))  # narrow type needs more pixels to stay legible
+    cap = dice.scale(6, 12) if dice.chance(0.38) else dice.uniform(12, CAP)
+    cap = min(CAP, max(cap, 6.3 / style.stretch))  # narrow type needs more pixels to stay legible
     height, width = ink.shape
     ink = damage.resize(ink, width * style.stretch * cap / CAP, height * cap / CAP)
     return damage.scan(dice, ink, cap), run.text
@@ -40,9 +40,9 @@ def _crop(dice: Dice, run: Run) -> Pixels:
     above = max(run.baseline, round(0.9 * CAP))  # a row of dots is no thinner than its line
     below = max(height - run.baseline, 0)
     margin = dice.triangular(0, 0.55, 0.2)
-    top, bottom = (round(CAP * max(-0.04, dice.gauss(margin, 0.07))) for _ in range(2))
-    left, right = (round(CAP * max(0, dice.gauss(margin + 0.05, 0.15))) for _ in range(2))
-    sheet = np.zeros((top + above + below + bottom, left + width + right), np.uint8)
+    top, bottom = (round(CAP * max(-0.07, dice.gauss(margin, 0.07))) for _ in range(2))
+    left, right = (round(CAP * max(-0.06, dice.gauss(margin + 0.05, 0.15))) for _ in range(2))
+    sheet = np.zeros((top + above + below + bottom, max(4, left + width + right)), np.uint8)
     baseline = top + above
     stamp(sheet, run.ink, left, baseline - run.baseline)
 

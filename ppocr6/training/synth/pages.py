@@ -41,7 +41,7 @@ class _Page:
         self.phrases = press.phrases(dice)
         self.sheet = np.zeros((size, size), np.uint8)
         self.lines: list[tuple[Floats, str]] = []
-        cap = dice.choices((dice.scale(3.5, 7), dice.scale(7, 16), dice.scale(16, 50)), (2, 7, 1))
+        cap = dice.choices((dice.scale(3.5, 7), dice.scale(7, 16), dice.scale(16, 50)), (2, 6, 2))
         self.cap = min(cap[0], size / 5)
         self.angle = dice.choices((0, dice.gauss(0, 1.2), dice.uniform(-20, 20)), (45, 45, 10))[0]
         self.turn = cv2.getRotationMatrix2D((size / 2, size / 2), self.angle, 1)

@@ -39,7 +39,7 @@ class Style:
             stretch = dice.scale(0.6, 1.15)
         else:
             tracking = dice.gauss(0.01, 0.025) * CAP
-            space = dice.scale(0.3, 0.85) * CAP
+            space = dice.scale(0.24, 0.85) * CAP
             stretch = dice.scale(0.85, 1.15) if dice.chance(0.9) else dice.scale(0.65, 1.4)
         if dice.chance(0.04):  # letter-spaced
             tracking = dice.uniform(0.1, 0.35) * CAP
