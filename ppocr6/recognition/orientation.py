@@ -15,9 +15,9 @@ from ppocr6.runtime.workers import Job
 ELONGATED = 2.0  # a shorter box says nothing about the direction of its text
 GLANCE = 6  # line heights that are read of a sample
 FIRST_SAMPLES, ALL_SAMPLES = 2, 8
-# Mean confidences. Print reads at over 0.9 the right way up, and at 0.3 to 0.8 on its head.
-UPRIGHT = 0.9
-LEGIBLE = 0.8
+# Mean confidences. Print has about 0.9 or more the right way up, and 0.3 to 0.75 on its head.
+UPRIGHT = 0.85
+LEGIBLE = 0.75
 GUESSWORK = 0.6
 CLEARLY = 0.12  # by how much another direction must win
 

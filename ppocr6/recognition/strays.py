@@ -11,13 +11,14 @@ import numpy as np
 
 from ppocr6.arrays import Floats
 from ppocr6.geometry import heights, lengths, redirect, slices
-from ppocr6.recognition.orientation import CLEARLY, UPRIGHT
+from ppocr6.recognition.orientation import CLEARLY
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.scripts import UNSPACED
 from ppocr6.recognition.strip import HEIGHT, Strip, runs
 
 TALL = 1.1  # height over length from which a box may hold more than one upright glyph
 COLUMN = 3.5  # and from which it cannot be one glyph
+SURE = 0.9  # the confidence at which one box is believed, against its page
 ON_ITS_HEAD = 0.8  # a line of lower confidence is also tried the other way up
 
 Read = Callable[[Floats], Reading]
@@ -32,17 +33,17 @@ def read_any_way(read: Read, quad: Floats) -> list[Reading]:
             return [upright]
         flipped = read(redirect(quad, 2))
         wins = flipped.letters >= 4 and flipped.confidence >= max(
-            UPRIGHT, upright.confidence + CLEARLY
+            SURE, upright.confidence + CLEARLY
         )
         return [flipped if wins else upright]
 
     down = read(redirect(quad, 1))
     rows = [read(row) for row in _rows(down.strip)]
     as_cells = _confidence_as_cells(rows)
-    if as_cells >= UPRIGHT:
+    if as_cells >= SURE:
         return rows
     sideways = down
-    if down.confidence < UPRIGHT:
+    if down.confidence < SURE:
         sideways = max(down, read(redirect(quad, 3)), key=lambda reading: reading.confidence)
     if as_cells > sideways.confidence:
         return rows
