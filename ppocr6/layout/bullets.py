@@ -11,29 +11,34 @@ from ppocr6.layout.view import View
 
 
 def mark_bullets(pieces: Sequence[Piece], view: View) -> None:
-    """Set `has_bullet`. One mark on a page is taken for a speck."""
+    """Set `bullet`. One mark on a page is taken for a speck."""
     found = [
-        piece for piece in pieces if piece.width > 2 * piece.height and _is_marked(piece, view)
+        (piece, left)
+        for piece in pieces
+        if piece.width > 2 * piece.height and (left := _find_mark(piece, view)) is not None
     ]
     if len(found) > 1:
-        for piece in found:
-            piece.has_bullet = True
+        for piece, left in found:
+            piece.bullet = left
             piece.follows = None
 
 
-def _is_marked(piece: Piece, view: View) -> bool:
-    """Whether a small solid shape stands alone before the line, at about half its height."""
+def _find_mark(piece: Piece, view: View) -> float | None:
+    """The left of a small solid shape that stands alone before the line, at half its height."""
     size = piece.height
-    strip = view.grey[view.window(piece.left - 2.2 * size, piece.top, piece.left, piece.bottom)]
+    # The line's box may take in all or part of a bullet that was not read.
+    end = max(piece.left, piece.extents[0][0] - 0.3 * size)
+    rows, columns = view.window(end - 2.2 * size, piece.top, end, piece.bottom)
+    strip = view.grey[rows, columns]
     if min(strip.shape) < 6:
-        return False
+        return None
     darkest, lightest, *_ = cv2.minMaxLoc(strip)
     if lightest - darkest < 80:
-        return False
+        return None
     ink = (strip < (darkest + lightest) / 2) ^ (strip[0, 0] < (darkest + lightest) / 2)
     x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
     tall = len(strip)
-    return (
+    is_bullet = (
         x > 0
         and max(2, 0.15 * tall) <= height < 0.65 * tall
         and abs(width - height) <= max(1, 0.25 * height)
@@ -41,3 +46,4 @@ def _is_marked(piece: Piece, view: View) -> bool:
         and int(ink.sum()) > 0.55 * width * height
         and wording.count_words(piece.text) > 0
     )
+    return view.box(columns.start + x, rows.start + y, width, height).left if is_bullet else None

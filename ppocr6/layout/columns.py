@@ -15,7 +15,14 @@ from ppocr6.layout.boxes import Box, around, usual_height
 from ppocr6.layout.frame import Piece
 from ppocr6.layout.prose import is_prose, prose_leading
 from ppocr6.layout.rules import Rules
-from ppocr6.layout.sides import are_cells, are_independent, is_item, reads_across
+from ppocr6.layout.sides import (
+    are_addresses,
+    are_cells,
+    are_independent,
+    is_item,
+    names_party,
+    reads_across,
+)
 
 CANDIDATES = 20  # places tried for each cut: those where most lines start or end
 TRIALS = 6  # how many of them are looked at closely
@@ -118,7 +125,7 @@ class _Region:
         for box in self.boxes:
             if not isinstance(box, Piece):
                 xs += [box.left, box.right]
-            elif box.is_prose or box.width > 5 * box.height or is_item(box):
+            elif box.is_prose or box.width > 5 * box.height or is_item(box) or names_party(box):
                 xs.append(box.left - 0.1 * self.size)
                 if box.follows:
                     reach[box] = max(box.right, reach.pop(box.follows, box.follows.right))
@@ -193,7 +200,9 @@ class _Region:
         for first, last in pairwise(edges):
             band = self._part(x, sides, first, last)
             is_outer = first == start or last == stop
-            if reads_across(band.left, band.right, is_outer) or self._is_headline(band):
+            if are_addresses(band.left, band.right):
+                runs += [[first, last], [last, last]]
+            elif reads_across(band.left, band.right, is_outer) or self._is_headline(band):
                 runs.append([last, last])
             else:
                 runs[-1][1] = last

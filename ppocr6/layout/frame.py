@@ -92,8 +92,12 @@ class Piece(Box):
     slope: float = 0.0
     follows: "Piece | None" = None  # the line above, if its sentence runs on into this one
     is_prose: bool = False  # follows a line, or is followed
-    has_bullet: bool = False  # in the pixels before it, though not in its text
+    bullet: float | None = None  # the left of one that is in the pixels, though not in its text
     _extents: list[tuple[float, float]] | None = None
+
+    @property
+    def has_bullet(self) -> bool:
+        return self.bullet is not None
 
     def y_at(self, x: float) -> float:
         if not self.slope:

@@ -78,7 +78,15 @@ def _is_bold(row: Row, body_stroke: float, pixels: Pixels) -> bool:
 def _letter_width(row: Row) -> float:
     """The mean, where a character beyond the alphabets counts as two letters."""
     letters = sum(1 + (character > "\u2e7f") for character in row.text)
-    return max(sum(piece.width for piece in row.pieces), 1) / max(letters, 1)
+    width = sum(piece.width - _unread_width(piece) for piece in row.pieces)
+    return max(width, 1) / max(letters, 1)
+
+
+def _unread_width(piece: Piece) -> float:
+    """Of the stretches of its box that hold no words, such as leader dots."""
+    least = 2 * piece.height
+    ends = [piece.extents[0][0] - piece.left, piece.right - piece.extents[-1][1]]
+    return sum(end for end in ends if end >= least) + sum(b - a for a, b in piece.gaps(least))
 
 
 def _stroke_width(piece: Piece, pixels: Pixels) -> float:

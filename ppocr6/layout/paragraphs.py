@@ -194,7 +194,8 @@ def _number_list_levels(passages: Sequence[Passage]) -> None:
     indents: list[float] = []  # of the lists that are open
     for passage in passages:
         first = passage.rows[0]
-        left = first.left - first.size * first.pieces[0].has_bullet
+        piece = first.pieces[0]
+        left = piece.extents[0][0] if piece.bullet is None else piece.bullet
         indents = [indent for indent in indents if indent < left - 0.6 * first.size]
         if passage.kind == "list_item":
             indents.append(left)

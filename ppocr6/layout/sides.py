@@ -4,6 +4,7 @@ Each side is sorted from top to bottom.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from ppocr6.layout.prose import is_prose, is_wordy, tie_passages
 
 def is_item(line: Piece) -> bool:
     return line.has_bullet or wording.MARKER.match(line.text) is not None
+
+
+def names_party(box: Box) -> bool:
+    return isinstance(box, Piece) and wording.PARTY.fullmatch(box.text) is not None
+
+
+def are_addresses(left: list[Box], right: list[Box]) -> bool:
+    """Whether they are like "Bill to" and "Ship to", which by their boxes alone are a form."""
+    return all(len(side) > 2 and names_party(side[0]) for side in (left, right))
 
 
 def _count_running_on(boxes: Sequence[Box]) -> int:
@@ -38,6 +48,10 @@ def reads_across(left: list[Box], right: list[Box], is_outer: bool) -> bool:
 def are_independent(left: list[Box], right: list[Box]) -> bool:
     """Whether two sides are read one after the other, and not row by row."""
     if not left or not right:
+        return False
+    if are_addresses(left, right):
+        return True
+    if _take_turns(left, right):
         return False
     gap = around(right).left - around(left).right
     if gap < usual_height(left) / 2 and min(len(left), len(right)) < 6:
@@ -66,6 +80,17 @@ def are_independent(left: list[Box], right: list[Box]) -> bool:
     if _is_list(left) and _is_list(right):
         return True
     return len(level) < 0.4 * min(len(minor), len(major)) and not are_cells(left, right)
+
+
+def _take_turns(left: list[Box], right: list[Box]) -> bool:
+    """Whether each side is blank wherever the other has a passage, as in a chat."""
+    on_left = set(left)
+    boxes = sorted(left + right, key=lambda box: box.y)
+    turns = [(a, b) for a, b in pairwise(boxes) if (a in on_left) != (b in on_left)]
+    # Two long passages may be columns that have pictures at opposite ends.
+    return (len(turns) > 1 or len(boxes) < 16) and all(
+        a.bottom < b.top and not (isinstance(b, Piece) and b.follows) for a, b in turns
+    )
 
 
 def _has_table_beside(side: list[Box], others: list[Box]) -> bool:

@@ -59,6 +59,16 @@ CODE = re.compile(
 LABEL = re.compile(r"[^\W\d]\.?\s?[:：](?:\s|$)")
 """The end of a field's name on a form."""
 
+PARTY = re.compile(
+    r"""(?i)(?:(?:bill(?:ed)?|ship(?:ped)?|sold|deliver(?:ed)?|invoiced?|remit|pay)\s*to
+    | (?:billing|shipping|delivery|invoice)\s*address
+    | (?:rechnungs|liefer)(?:adresse|anschrift) | adresse\s*de\s*(?:facturation|livraison)
+    )\s*:?
+    | (?:from|to|seller|buyer|supplier|vendor|customer|sender|recipient|shipper|consignee)\s*:""",
+    re.VERBOSE,
+)
+"""What stands over an address on an invoice or a delivery note."""
+
 LEADER = re.compile(r"(?:[.·_]\s?){5,}|…{3,}")
 """The dots that lead from an entry to its page number, or the blank of a form."""
 

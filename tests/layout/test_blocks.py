@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PIL import ImageDraw
 
@@ -54,6 +56,35 @@ def test_bullets_that_were_not_read_are_seen():
     for y in (89, 123, 157):
         ImageDraw.Draw(proof.image).ellipse((76, y, 84, y + 8), 0)
     assert kinds_of(blocks_of(proof)) == ["list_item"] * 3
+
+
+def stretch_box(proof, index, left=None, right=None):
+    """Widen a line's box but not its words, as when ink beside them is found and not read."""
+    line = proof.lines[index]
+    (x0, top), _, (x1, bottom), _ = line.quad
+    x0, x1 = left or x0, right or x1
+    proof.lines[index] = replace(line, quad=((x0, top), (x1, top), (x1, bottom), (x0, bottom)))
+
+
+def test_items_are_level_whether_their_bullet_was_read_or_only_boxed():
+    proof = Proof(600, 300)
+    put_rows(proof, [["copper pipes"], ["oak shelves"], ["paper lanterns"]], [100])
+    for y in (89, 123, 157):
+        ImageDraw.Draw(proof.image).ellipse((70, y, 78, y + 8), 0)
+    stretch_box(proof, 0, left=66)
+    stretch_box(proof, 1, left=82)
+    proof.put("• winter timber", 70, 182)
+    assert [(block.kind, block.level) for block in blocks_of(proof)] == [("list_item", 1)] * 4
+
+
+def test_leaders_that_were_not_read_do_not_hide_a_heading():
+    proof = blank()
+    proof.put("Contents", 80, 300, size=34)
+    for index, title in enumerate(["Harbour", "Winter trade", "Ferries", "Timber"]):
+        proof.put(title, 80, 400 + 34 * index)
+        stretch_box(proof, -1, right=1000)
+        proof.put(str(7 + 9 * index), 1020, 400 + 34 * index)
+    assert kinds_of(blocks_of(proof))[0] == "heading"
 
 
 @pytest.mark.parametrize(

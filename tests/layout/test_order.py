@@ -164,3 +164,21 @@ def test_prose_in_columns_is_no_table_even_with_rules_round_it():
     for x in (60, 430, 800, 1180):
         proof.rule(x, 70, x, 1520)
     assert "table" not in kinds_of(blocks_of(proof))
+
+
+@pytest.mark.parametrize("heads", [("Bill to", "Ship to"), ("FROM:", "TO:")])
+def test_addresses_side_by_side_are_read_one_after_the_other(heads):
+    proof = blank()
+    put_rows(proof, [("Invoice no:", "193"), ("Date:", "12 May")], [80, 700], top=300, step=27)
+    put_rows(proof, [[heads[0]], ["Mill Ltd"], ["3 Elm St"], ["Leeds"]], [80], top=420, step=27)
+    put_rows(proof, [[heads[1]], ["Dock Co"], ["Unit 9"], ["Hull"]], [700], top=420, step=27)
+    put_rows(proof, RECEIPT, [80, 700], top=600)
+    assert text_of(blocks_of(proof)).split() == proof.text.split()
+
+
+@pytest.mark.parametrize("sentences", [1, 3])
+def test_a_chat_is_read_in_turns(sentences):
+    proof, y = blank(), 300
+    for x in (80, 660, 80, 80, 660, 80, 660):
+        y = proof.paragraph(proof.sentences(sentences), x, y, 480) + 24
+    assert text_of(blocks_of(proof)).split() == proof.text.split()
