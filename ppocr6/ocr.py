@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from io import IOBase
 from typing import Self, TypedDict, Unpack
 
 import numpy as np
@@ -110,8 +111,7 @@ class OCR:
         A bad source raises from its own iterator, and the others go on. Asking for the next
         source skips the pages that are left of this one.
         """
-        if isinstance(sources, str | bytes | os.PathLike):
-            raise OptionError("stream_many takes a list of sources; for a single one, use stream")
+        _check_is_many(sources, "stream_many")
         settings = ReadOptions(**options)
         job = Job(self._workers)
         files = (open_sheets(source, settings, self._limits, self.recognize) for source in sources)
@@ -127,10 +127,7 @@ class OCR:
 
     def recognize(self, crops: Iterable[Source], *, allowed: str | None = None) -> list[Line]:
         """A line for each picture of one upright line. It has no words if nothing was read."""
-        if isinstance(crops, str | bytes | os.PathLike) or (
-            isinstance(crops, np.ndarray) and (crops.ndim == 2 or crops.shape[2:] in ((3,), (4,)))
-        ):
-            raise OptionError("recognize takes a list of crops: write recognize([crop])")
+        _check_is_many(crops, "recognize")
         allowed = ReadOptions(allowed=allowed).allowed
         pictures = [to_pixels(crop, self._limits) for crop in crops]
         return self._cascade.read_crops(pictures, allowed, Job(self._workers))
@@ -190,3 +187,10 @@ class OCR:
         if is_mostly_paper(pixels):
             return self._detectors[0], self._cascade
         return self._detectors[-1], self._best_reader
+
+
+def _check_is_many(sources: Iterable[Source], method: str) -> None:
+    """A path, a file or an array can be iterated over too, and would be read in shreds."""
+    is_one = not isinstance(sources, Iterable) or isinstance(sources, str | bytes | IOBase)
+    if is_one or (isinstance(sources, np.ndarray) and sources.shape[2:] in ((), (1,), (3,), (4,))):
+        raise OptionError(f"{method} takes a list; for a single source, write {method}([source])")

@@ -41,8 +41,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not (_is_number(self.min_confidence) and 0 <= self.min_confidence <= 1):
             raise OptionError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}")
-        if self.allowed == "":
-            raise OptionError("allowed must hold at least one character")
+        if self.allowed == "" or not isinstance(self.allowed, str | None):
+            raise OptionError("allowed must be a string of at least one character")
         if self.dpi is not None and not (_is_number(self.dpi) and 0 < self.dpi < math.inf):
             raise OptionError(f"dpi must be a number above 0, not {self.dpi!r}")
         if not isinstance(self.password, str | None):

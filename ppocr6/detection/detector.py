@@ -10,7 +10,7 @@ from ppocr6.detection.canvas import Canvas
 from ppocr6.detection.db import find_quads
 from ppocr6.detection.pieces import join_pieces
 from ppocr6.detection.tiles import Tile, plan_tiles
-from ppocr6.geometry import NO_QUADS, contains, heights, lengths
+from ppocr6.geometry import NO_QUADS, contains, grow, heights, lengths
 from ppocr6.model import DetectorConfig
 from ppocr6.runtime.network import Network, Normalizer
 from ppocr6.runtime.workers import Job
@@ -23,6 +23,7 @@ MAX_AREA = 64_000_000
 MIN_LINE, MAX_LINE = 15.0, 28.0
 CLOSE_ENOUGH = (0.8, 1.8)  # times that height; a look within this is not repeated
 MAX_LOOKS = 3
+FEW_LINES = 10
 THINNEST = 4  # page pixels; nothing thinner can be read
 HEADLINE = 72  # pixels; a line any higher outgrows what the network sees, and breaks up
 
@@ -45,6 +46,7 @@ class Detector:
                 break
         else:
             return quads
+        closest = scale
         for _ in range(MAX_LOOKS - 1):
             thickness = float(np.sort(_thickness(quads))[len(quads) // 4])
             best = min(max(cheap, MIN_LINE / thickness), MAX_LINE / thickness, largest)
@@ -54,8 +56,18 @@ class Detector:
                 break
             if best > scale:
                 found = _with_headlines(found, quads[_thickness(quads) * best > HEADLINE])
-            quads, scale = found, best
+            quads, scale, closest = found, best, max(closest, best)
+        if len(quads) < FEW_LINES and (closer := min(2.5 * closest, 1.0, largest)) > 1.2 * closest:
+            quads = self._with_small_print(pixels, quads, closer, job)
         return quads[np.argsort(quads[:, :, 1].mean(axis=1), kind="stable")]
+
+    def _with_small_print(self, pixels: Pixels, quads: Floats, scale: float, job: Job) -> Floats:
+        """The few large lines of a poster or a slide say nothing of the size of its other text."""
+        found = self._look(pixels, scale, job)
+        is_new = _thickness(found) * scale < 2 * MAX_LINE
+        for quad in quads:
+            is_new &= ~contains(grow(quad, 0.2, 0.1), found.mean(axis=1))
+        return np.concatenate([quads, found[is_new]])
 
     def _look(self, pixels: Pixels, scale: float, job: Job) -> Floats:
         canvas = Canvas.of(pixels, scale)

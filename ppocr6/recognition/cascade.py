@@ -36,7 +36,11 @@ def _revise(first: Reading, lower: Reader, upper: Reader, allowed: str | None) -
             glyphs = upper.read(first.strip, allowed)
             break
         glyphs = _splice(glyphs, span, new)
-    return replace(first, glyphs=glyphs, letters_seen=first.letters)
+    revised = replace(first, glyphs=glyphs, letters_seen=first.letters)
+    # Small knows many more rare characters, and with no context it takes a dotted 0 for 日.
+    if first.text.isdigit() and len(glyphs) == 1 and not revised.text.isascii():
+        return first if first.confidence > 0.5 else revised
+    return revised
 
 
 def _doubts(reading: Reading) -> list[Span]:

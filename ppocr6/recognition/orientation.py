@@ -9,6 +9,7 @@ from ppocr6.arrays import Floats, Pixels
 from ppocr6.geometry import heights, lengths, redirect, slices
 from ppocr6.recognition.reader import Reader
 from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.strays import CLEARLY, is_stack_of_cells
 from ppocr6.recognition.strip import Strip
 from ppocr6.runtime.workers import Job
 
@@ -19,7 +20,6 @@ FIRST_SAMPLES, ALL_SAMPLES = 2, 8
 UPRIGHT = 0.85
 LEGIBLE = 0.75
 GUESSWORK = 0.6
-CLEARLY = 0.12  # by how much another direction must win
 
 
 class Survey(NamedTuple):
@@ -40,6 +40,12 @@ def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> 
         directed = list(redirect(longest[:samples], turned))
         return sum(job.map(lambda quad: _glance(reader, page, quad), directed)) / len(directed)
 
+    def is_stack(quad: Floats) -> bool:
+        column = Strip.cut(page, redirect(quad, 1))
+        return is_stack_of_cells(lambda row: _read(readers[0], page, row), column)
+
+    if turns and any(job.map(is_stack, list(longest[:FIRST_SAMPLES]))):  # a table of lone digits
+        return Survey(0, False)
     if not turns and confidence(readers[0], FIRST_SAMPLES, 0) >= UPRIGHT:
         return Survey(0, False)
     for rung, reader in enumerate(readers):
@@ -58,6 +64,10 @@ def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> 
 def _glance(reader: Reader, page: Pixels, quad: Floats) -> float:
     """How well the middle of a line reads. Being sure of a few of its letters is not enough."""
     half = min(0.5, GLANCE * float(heights(quad) / lengths(quad)) / 2)
-    strip = Strip.cut(page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
-    reading = Reading(strip, reader.read(strip, None))
+    reading = _read(reader, page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
     return reading.confidence * (1 - reading.skipped_share) if reading.letters else 0
+
+
+def _read(reader: Reader, page: Pixels, quad: Floats) -> Reading:
+    strip = Strip.cut(page, quad)
+    return Reading(strip, reader.read(strip, None))

@@ -54,7 +54,16 @@ class Reading:
     def unread(self) -> float:
         """About what share of the line's letters is missing or guessed, from 0 to 1."""
         if not self.letters:
-            return 1.0 if self.letters_seen or not self.glyphs else 0.0
+            is_rule = self.strip.ink_size()[1] < 0.45 * HEIGHT  # dots or dashes
+            return 0.0 if is_rule else self.skipped_share
         guessed = sum(g.text.isalnum() and g.confidence < LEGIBLE for g in self.glyphs)
         lost = max(self.letters_seen - self.letters, 0)
         return min(1.0, self.skipped_share + (guessed + lost) / (self.letters + lost))
+
+    @property
+    def is_ring(self) -> bool:
+        """A punch hole or an empty tick box reads as a sure 0, but a 0 is higher than wide."""
+        if self.text not in ("0", "口"):
+            return False
+        width, height = self.strip.ink_size()
+        return 0.9 < width / max(height, 1) < 1.1

@@ -67,7 +67,7 @@ class Recognizer:
             drafts = read_any_way(
                 lambda q: self._draft(picture, grow(q, END_MARGIN, TOP_MARGIN), allowed), quad
             )
-            return [self._finish(draft, allowed) for draft in drafts]
+            return [self._finish(draft, allowed) for draft in drafts if not draft.is_ring]
 
         found = [item for items in job.map(read, list(quads), _aspect) for item in items]
         if _may_be_snippet(picture, quads):

@@ -13,7 +13,8 @@ UNSPACED = re.compile(
 )
 _HAN = re.compile("[\u4e00-\u9fff]")
 _ROMANIAN = re.compile("[ăĂşŞţŢ]")
-VIETNAMESE = re.compile("[ơƠưƯ]")  # the few of its own letters that PP-OCRv6 has
+_HORNED = re.compile("[ơƠưƯ]")
+_TONED = re.compile("[àáãâèéêìíòóõôùúý]")
 
 
 def hints_at_rarer_letters(text: str) -> bool:
@@ -24,6 +25,11 @@ def hints_at_rarer_letters(text: str) -> bool:
     """
     han = "".join(_HAN.findall(text))
     return bool(_ROMANIAN.search(text)) or b"?" in han.encode("gb2312", "replace")
+
+
+def looks_vietnamese(text: str) -> bool:
+    """By the few of its letters that PP-OCRv6 has. Croatian has đ too, but no such accents."""
+    return len(_HORNED.findall(text)) >= 2 or ("đ" in text and bool(_TONED.search(text)))
 
 
 def is_right_to_left(text: str) -> bool:

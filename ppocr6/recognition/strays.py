@@ -11,7 +11,6 @@ import numpy as np
 
 from ppocr6.arrays import Floats
 from ppocr6.geometry import heights, lengths, redirect, slices
-from ppocr6.recognition.orientation import CLEARLY
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.scripts import UNSPACED
 from ppocr6.recognition.strip import HEIGHT, Strip, runs
@@ -19,6 +18,7 @@ from ppocr6.recognition.strip import HEIGHT, Strip, runs
 TALL = 1.1  # height over length from which a box may hold more than one upright glyph
 COLUMN = 3.5  # and from which it cannot be one glyph
 SURE = 0.9  # the confidence at which one box is believed, against its page
+CLEARLY = 0.12  # by how much confidence another direction must win
 ON_ITS_HEAD = 0.8  # a line of lower confidence is also tried the other way up
 
 Read = Callable[[Floats], Reading]
@@ -51,10 +51,18 @@ def read_any_way(read: Read, quad: Floats) -> list[Reading]:
     return [sideways if sideways.letters >= 2 and sideways.confidence > to_beat else upright]
 
 
+def is_stack_of_cells(read: Read, column: Strip) -> bool:
+    return _confidence_as_cells([read(row) for row in _rows(column)]) >= SURE
+
+
 def _rows(column: Strip) -> list[Floats]:
     """Upright quads for the pieces of a column, if they stand apart as rows of a table do."""
     pieces = np.array(runs(column.ink)).reshape(-1, 2)
-    pieces = pieces[pieces[:, 1] - pieces[:, 0] >= HEIGHT / 5]  # not rules, or the dot of an i
+    sizes = pieces[:, 1] - pieces[:, 0]
+    is_cut = ((pieces[:, 0] == 0) | (pieces[:, 1] == column.width)) & (
+        sizes < 0.7 * sizes.max(initial=0)
+    )
+    pieces = pieces[(sizes >= HEIGHT / 5) & ~is_cut]  # not rules, dots, or half the next row
     if len(pieces) < 2:
         return []
     size = float(np.mean(pieces[:, 1] - pieces[:, 0]))

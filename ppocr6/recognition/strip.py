@@ -51,6 +51,14 @@ class Strip:
     def width(self) -> int:
         return len(self.ink)
 
+    def ink_size(self) -> tuple[int, int]:
+        """The width and height of the box round all of its ink."""
+        flags = cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU
+        _, _, width, height = cv2.boundingRect(
+            cv2.threshold(dark_on_light(self.pixels), 0, 1, flags)[1]
+        )
+        return width, height
+
 
 def runs(ink: bytes) -> list[tuple[int, int]]:
     """Where each run of INK starts and stops."""

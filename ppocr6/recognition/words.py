@@ -10,7 +10,7 @@ from ppocr6.geometry import as_tuples, slices
 from ppocr6.recognition.ctc import Glyph
 from ppocr6.recognition.reading import REACH, Reading
 from ppocr6.recognition.scripts import UNSPACED, is_right_to_left, logical_order
-from ppocr6.recognition.strip import HEIGHT, INK, PAPER, Strip
+from ppocr6.recognition.strip import HEIGHT, INK, PAPER, Strip, runs
 
 WIDE_GAP = PAPER * (HEIGHT * 4 // 5)  # parts two words, even if no space was read
 
@@ -41,7 +41,7 @@ def boundaries(glyphs: list[Glyph], words: list[range], width: float) -> list[fl
 def to_line(reading: Reading, right_to_left: bool) -> Line:
     """`right_to_left` says that the reader gives such scripts as they stand, last letter first."""
     strip = reading.strip
-    glyphs = _space_wide_gaps(strip, reading.glyphs)
+    glyphs = _with_missed_spaces(strip, reading.glyphs)
     ranges = split_words(glyphs)
     bounds = [_in_paper(strip, x) for x in boundaries(glyphs, ranges, strip.width)]
     spans = [
@@ -86,16 +86,24 @@ def _as_typed(words: list[Word]) -> list[Word]:
     ]
 
 
-def _space_wide_gaps(strip: Strip, glyphs: list[Glyph]) -> list[Glyph]:
+def _with_missed_spaces(strip: Strip, glyphs: list[Glyph]) -> list[Glyph]:
     spaced = glyphs[:1]
     for before, after in pairwise(glyphs):
-        if (
-            WIDE_GAP in strip.ink[int(before.x) : int(after.x)]
-            and (before.text + after.text).isalnum()
+        if after.text.isalnum() and (
+            _ends_leader(strip, before)
+            or (before.text.isalnum() and WIDE_GAP in strip.ink[int(before.x) : int(after.x)])
         ):
             spaced.append(before._replace(text=" ", x=(before.x + after.x) / 2))
         spaced.append(after)
     return spaced
+
+
+def _ends_leader(strip: Strip, glyph: Glyph) -> bool:
+    """The last dot of a leader is no decimal point."""
+    if glyph.text not in ".…":
+        return False
+    behind = slice(max(0, int(glyph.x) - 2 * HEIGHT), max(0, int(glyph.x) - HEIGHT // 6))
+    return INK not in strip.letter_ink[behind] and len(runs(strip.ink[behind])) >= 3
 
 
 def _in_paper(strip: Strip, x: float) -> float:

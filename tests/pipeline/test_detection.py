@@ -59,13 +59,14 @@ def test_boxes_are_tight_at_any_size_of_text(size):
     assert np.abs(second - box(width, size) - (150, 900)).max() <= 0.2 * size
 
 
-def test_large_text_is_detected_at_a_small_scale():
+def test_only_small_text_gets_a_closer_look():
     def pixels_seen(size):
         detector = FakeDetector()
-        fake_engine(detectors=[detector]).detect(draw_page(1500, 2000, [("abc", 99, 99)], size))
-        return max(height * width for height, width in detector.shapes), len(detector.shapes)
+        lines = [("abc", 99, top) for top in range(50, 1900, 150)]
+        fake_engine(detectors=[detector]).detect(draw_page(1500, 2000, lines, size))
+        return sum(height * width for height, width in detector.shapes)
 
-    assert pixels_seen(50)[1] == 1 < pixels_seen(12)[1]
+    assert pixels_seen(50) < 400_000 < 3_000_000 < pixels_seen(14)
 
 
 @given(st.floats(-44, 44))

@@ -118,6 +118,8 @@ def test_an_engine_works_in_a_forked_child():
         lambda: OCR(threads=0),
         lambda: fake_engine().recognize(PAGE),
         lambda: fake_engine().stream_many("page.png"),
+        lambda: fake_engine().stream_many(PAGE),
+        lambda: fake_engine().read(PAGE, allowed=["a", "b"]),
         lambda: fake_engine().read(PAGE, min_confidence=50),
     ],
 )

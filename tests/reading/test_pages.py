@@ -117,3 +117,34 @@ def test_blank_and_noisy_pictures_give_nothing(ocr, shape, spread):
     noise = np.random.default_rng(0).normal(170, spread, shape).clip(0, 255).astype(np.uint8)
     page = ocr.read(noise).pages[0]
     assert (page.text, page.warnings) == ("", ())
+
+
+def test_a_line_of_small_print_on_a_poster(ocr):
+    image = Image.new("L", (1600, 1200), 255)
+    image.paste(draw(["Regatta"], 180), (200, 200))
+    image.paste(draw([PROSE[0]], 11), (300, 1000))
+    headline, *rest = ocr.read(image).text.split("\n")
+    assert headline == "Regatta"
+    assert Levenshtein.distance("".join(rest), PROSE[0]) <= 2
+
+
+def test_a_table_of_digits_is_not_a_page_on_its_side(ocr):
+    rows = ["825", "934", "257", "963", "452"]
+    page = ocr.read(draw_grid(rows, 18, (90, 21))).pages[0]
+    assert (page.text, page.rotation) == ("\n".join(map(" ".join, rows)), 0)
+
+
+def test_an_empty_form_with_punch_holes_gives_nothing(ocr):
+    image = Image.new("L", (900, 700), 255)
+    pen = ImageDraw.Draw(image)
+    for top in range(100, 600, 120):
+        pen.ellipse((30, top, 66, top + 36), outline=0, width=3)
+        for left in range(150, 800, 8):
+            pen.rectangle((left, top + 30, left + 2, top + 32), 0)
+    page = ocr.read(image).pages[0]
+    assert not any(map(str.isalnum, page.text))
+    assert page.warnings == ()
+
+
+def test_a_leader_lends_no_point_to_the_amount(ocr):
+    assert ocr.read(draw(["Mooring " + "." * 30 + "14.50"])).text.split()[-1] == "14.50"

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.reading.drawing import CJK, EUROPEAN, draw, font
+from tests.reading.drawing import CJK, EUROPEAN, PROSE, draw, font
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,10 @@ def test_chinese_on_its_side_is_not_taken_for_vertical_text(ocr):
         (["Το πλοίο φεύγει στις επτά.", "Τα εισιτήρια είναι στην είσοδο."], EUROPEAN),
         (["기차는 일곱 시에 떠납니다", "표는 입구에서 팝니다"], CJK),
         (["Tàu rời ga lúc bảy giờ sáng.", "Vé được bán ở cửa trước."], EUROPEAN),
+        (["Cảnh biển rất đẹp và yên tĩnh."], EUROPEAN),
+        ([*PROSE, "Signed: Управление торгового порта", *PROSE], EUROPEAN),
     ],
-    ids=["Russian", "Greek", "Korean", "Vietnamese"],
+    ids=["Russian", "Greek", "Korean", "Vietnamese", "Vietnamese without horns", "one line"],
 )
 def test_a_script_outside_the_dictionary_gives_a_warning(ocr, lines, name):
     page = ocr.read(draw(lines, 28, name)).pages[0]
