@@ -9,6 +9,7 @@ from ppocr6.recognition.recognizer import Found
 from ppocr6.recognition.scripts import looks_vietnamese
 
 MUCH = 0.2  # of a page's text
+PRINT = 2.4  # strokes to a line height; smudges and rows of ===== have fewer
 # In line heights.
 LINE_LIKE = 3  # shorter boxes that read as nothing are mostly not text
 PHRASE = 4  # a word or two
@@ -29,6 +30,7 @@ def warnings_for(found: Sequence[Found]) -> tuple[str, ...]:
     if unread.sum() >= max(PHRASE, MUCH * aspects.sum()):
         share = unread.sum() / aspects.sum()
         return (f"about {share:.0%} of the text that was found could not be read; {ADVICE}",)
-    if lost := int(((unread >= PHRASE) & (shares >= 0.5)).sum()):
+    like_print = np.array([item.strokes >= PRINT for item in found], bool)
+    if lost := int(((unread >= PHRASE) & (shares >= 0.5) & like_print).sum()):
         return (f"most of the text in {lost} line{'s' * (lost > 1)} could not be read; {ADVICE}",)
     return ()

@@ -30,6 +30,7 @@ class Found:
 
     line: Line
     unread: float  # the share of it that could not be read
+    strokes: float  # as in `Strip`
     in_column: bool  # its characters stand upright, one below another
 
     def is_text(self, min_confidence: float) -> bool:
@@ -98,7 +99,8 @@ class Recognizer:
                 and len(stood.glyphs) * stood.confidence > len(reading.glyphs) * reading.confidence
             ):
                 reading = stood
-        return Found(to_line(reading, self._readers[0].right_to_left), reading.unread, in_column)
+        line = to_line(reading, self._readers[0].right_to_left)
+        return Found(line, reading.unread, reading.strip.strokes, in_column)
 
 
 def _aspect(quad: Floats) -> float:

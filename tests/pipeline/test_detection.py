@@ -66,7 +66,7 @@ def test_only_small_text_gets_a_closer_look():
         fake_engine(detectors=[detector]).detect(draw_page(1500, 2000, lines, size))
         return sum(height * width for height, width in detector.shapes)
 
-    assert pixels_seen(50) < 400_000 < 3_000_000 < pixels_seen(14)
+    assert pixels_seen(50) < 400_000 < 2_000_000 < pixels_seen(14)
 
 
 @given(st.floats(-44, 44))

@@ -48,7 +48,7 @@ class Phrases:
             if text.endswith((". ", "? ", "! ")) or dice.chance(0.1):
                 word = word[0].upper() + word[1:]
             if dice.chance(0.035):
-                opening, closing = dice.choice(_ENCLOSURES)
+                opening, closing = tuple(dice.choice(_ENCLOSURES))
                 word = dice.choice((opening + word, word + closing, opening + word + closing))
             if dice.chance(0.15):
                 word += dice.choice(_STOPS)
