@@ -65,6 +65,7 @@ class Detector:
         """The few large lines of a poster or a slide say nothing of the size of its other text."""
         found = self._look(pixels, scale, job)
         is_new = _thickness(found) * scale < 2 * MAX_LINE
+        is_new &= lengths(found) + heights(found) > 3 * _thickness(found)  # close up, dust shows
         for quad in quads:
             is_new &= ~contains(grow(quad, 0.2, 0.1), found.mean(axis=1))
         return np.concatenate([quads, found[is_new]])

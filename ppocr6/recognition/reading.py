@@ -66,4 +66,4 @@ class Reading:
         if self.text not in ("0", "口"):
             return False
         width, height = self.strip.ink_size()
-        return 0.9 < width / max(height, 1) < 1.1
+        return width > 0.9 * height
