@@ -21,8 +21,8 @@ optimizer: muon
 learning_rate: 4e-3
 weight_decay: 0.05
 batch_size: 24
-steps: 2600
+steps: 5600
 warmup: 100
-decay: 0.55
+decay: 0.5
 ema: 0.995
 save_every: 100
