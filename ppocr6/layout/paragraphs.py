@@ -89,11 +89,23 @@ def _usual_leading(rows: Sequence[Row]) -> float:
 def _split_stanzas(rows: Sequence[Row], leading: float) -> Iterator[list[Row]]:
     """Cut at blank space and where the size of the type changes."""
     stanza = [rows[0]]
-    for above, row in pairwise(rows):
+    for above, row, below in zip(rows, rows[1:], [*rows[2:], None], strict=False):
         small, large = sorted((above.size, row.size))
         step = (row.y - above.y) / ((small + large) / 2)
         runs_on = row.runs_on or row.text[:1].islower()
-        if step > leading + (0.9 if runs_on else 0.35) or large > (1.8 if runs_on else 1.4) * small:
+        # Boxes' heights waver more than their places, so a heading shows best by the next step.
+        is_set_off = (
+            len(stanza) == 1
+            and not row.text[:1].islower()
+            and below is not None
+            and below.runs_on
+            and row.y - above.y > 1.25 * (below.y - row.y)
+        )
+        if (
+            is_set_off
+            or step > leading + (0.9 if runs_on else 0.35)
+            or large > (1.8 if runs_on else 1.4) * small
+        ):
             yield stanza
             stanza = []
         stanza.append(row)

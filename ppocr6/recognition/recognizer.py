@@ -35,7 +35,7 @@ class Found:
 
     def is_text(self, min_confidence: float) -> bool:
         text, confidence = self.line.text, self.line.confidence
-        if not any(map(str.isalnum, text)) and self.unread > 0.9:  # a full stop, and a lost line
+        if not any(map(str.isalnum, text)) and self.unread > 0.5:  # a full stop, and a lost line
             return False
         if len(text) <= 2 and not text.isdigit():  # what specks, icons and holes are read as
             confidence **= 3

@@ -28,6 +28,16 @@ def test_the_sample_page(ocr):
     )
 
 
+def test_the_sample_pages_headings(ocr):
+    blocks = ocr.read(EXAMPLES / "page.jpg").pages[0].blocks
+    headings = [block.text for block in blocks if block.kind == "heading"]
+    assert headings == [
+        "The Tide Mill Turns Again",
+        "A wheel of oak and iron",
+        "Working with the moon",
+    ]
+
+
 def test_word_boxes_lie_on_their_words(ocr):
     image, face = Image.new("L", (700, 200), 255), font(30)
     pen, boxes, left = ImageDraw.Draw(image), [], 50
