@@ -174,7 +174,7 @@ class OCR:
         turns, is_hard = recognizer.survey(pixels, quads, job)
         better = self._detectors[-1] if is_hard else detector
         if turns or better is not detector:
-            # With the text upright, a turned page reads exactly as an upright one.
+            # With the text upright, a turned page gets the boxes of an upright one.
             upright = np.ascontiguousarray(np.rot90(pixels, turns))
             quads = unturn(better.detect(upright, job), turns, *pixels.shape[1::-1])
         found = recognizer.read_boxes(pixels, quads, options, job)
