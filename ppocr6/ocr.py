@@ -177,7 +177,7 @@ class OCR:
             # With the text upright, a turned page gets the boxes of an upright one.
             upright = np.ascontiguousarray(np.rot90(pixels, turns))
             quads = unturn(better.detect(upright, job), turns, *pixels.shape[1::-1])
-        found = recognizer.read_boxes(pixels, quads, options, job)
+        found = recognizer.read_boxes(pixels, quads, options.allowed, job)
         if 2 * sum(item.in_column for item in found) > len(found):  # vertical text, upright page
             turns = 0
         return found, -90 * turns % 360

@@ -42,7 +42,7 @@ def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> 
 
     def is_stack(quad: Floats) -> bool:
         column = Strip.cut(page, redirect(quad, 1))
-        return is_stack_of_cells(lambda row: _read(readers[0], page, row), column)
+        return is_stack_of_cells(lambda row: Reading.of(readers[0], Strip.cut(page, row)), column)
 
     if turns and any(job.map(is_stack, list(longest[:FIRST_SAMPLES]))):  # a table of lone digits
         return Survey(0, False)
@@ -64,10 +64,6 @@ def survey(page: Pixels, quads: Floats, readers: Sequence[Reader], job: Job) -> 
 def _glance(reader: Reader, page: Pixels, quad: Floats) -> float:
     """How well the middle of a line reads. Being sure of a few of its letters is not enough."""
     half = min(0.5, GLANCE * float(heights(quad) / lengths(quad)) / 2)
-    reading = _read(reader, page, slices(quad, np.array([(0.5 - half, 0.5 + half)]))[0])
+    [middle] = slices(quad, np.array([(0.5 - half, 0.5 + half)]))
+    reading = Reading.of(reader, Strip.cut(page, middle))
     return reading.confidence * (1 - reading.skipped_share) if reading.letters else 0
-
-
-def _read(reader: Reader, page: Pixels, quad: Floats) -> Reading:
-    strip = Strip.cut(page, quad)
-    return Reading(strip, reader.read(strip, None))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ppocr6.recognition.ctc import Glyph
+from ppocr6.recognition.reader import Reader
 from ppocr6.recognition.strip import HEIGHT, INK, Strip, runs
 
 REACH = round(0.7 * HEIGHT)  # ink further than this from a glyph's step is not that glyph's
@@ -15,6 +16,10 @@ class Reading:
     strip: Strip
     glyphs: list[Glyph]  # from left to right
     letters_seen: int = 0  # by the reader before this one
+
+    @classmethod
+    def of(cls, reader: Reader, strip: Strip, allowed: str | None = None) -> "Reading":
+        return cls(strip, reader.read(strip, allowed))
 
     @property
     def text(self) -> str:

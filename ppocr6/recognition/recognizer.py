@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ppocr6.arrays import Floats, Pixels
 from ppocr6.document import Line
 from ppocr6.geometry import box, grow, heights, lengths
-from ppocr6.options import ReadOptions
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
 from ppocr6.recognition.orientation import Survey, survey
@@ -59,10 +58,9 @@ class Recognizer:
         return job.map(read, crops, cost=lambda crop: crop.shape[1] / crop.shape[0])
 
     def read_boxes(
-        self, picture: Pixels, quads: Floats, options: ReadOptions, job: Job
+        self, picture: Pixels, quads: Floats, allowed: str | None, job: Job
     ) -> list[Found]:
         """What the detector's boxes hold, however poorly it reads."""
-        allowed = options.allowed
 
         def read(quad: Floats) -> list[Found]:
             drafts = read_any_way(
@@ -81,16 +79,13 @@ class Recognizer:
         return found
 
     def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
-        return self._read_strip(Strip.cut(picture, quad), allowed)
-
-    def _read_strip(self, strip: Strip, allowed: str | None) -> Reading:
-        return Reading(strip, self._readers[0].read(strip, allowed))
+        return Reading.of(self._readers[0], Strip.cut(picture, quad), allowed)
 
     def _finish(self, draft: Reading, allowed: str | None) -> Found:
         reading = escalate(draft, self._readers, allowed)
         in_column = False
         if may_be_column(reading):
-            stood = self._read_strip(stand_up(draft.strip), allowed)
+            stood = Reading.of(self._readers[0], stand_up(draft.strip), allowed)
             stood = escalate(stood, self._readers, allowed)
             # Standing up what already stood makes it unreadable.
             in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
@@ -114,11 +109,13 @@ def _whole(picture: Pixels) -> Floats:
 def _may_be_snippet(picture: Pixels, quads: Floats) -> bool:
     """A detector needs paper round its text, and does badly on a crop of one word or digit."""
     height, width = picture.shape[:2]
-    if height < 6 or width < height / 6 or picture.min() == picture.max():
+    if height < 6 or width < height / 6:
         return False
-    if not len(quads):
-        return height <= 256
-    return bool(heights(quads).max() >= SNIPPET * height) and width < 12 * height
+    if len(quads):
+        fits = heights(quads).max() >= SNIPPET * height and width < 12 * height
+    else:
+        fits = height <= 256
+    return bool(fits and picture.min() != picture.max())  # last, as it scans every pixel
 
 
 def _reads_better(whole: Found, parts: list[Found]) -> bool:
