@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ppocr6.document import Block, Cell, Document, Line, Page, Word
 from ppocr6.errors import DeviceError, InputError, LimitError, ModelError, OCRError, OptionError
-from ppocr6.options import Limits
+from ppocr6.options import VLM, Limits
 
 if TYPE_CHECKING:
     from ppocr6.formats import write
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "OCR",
+    "VLM",
     "Block",
     "Cell",
     "DeviceError",

@@ -1,6 +1,7 @@
 """The engine. It chains the stages, and is the only module that knows their order."""
 
 import os
+import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -13,9 +14,10 @@ from ppocr6.arrays import Pixels
 from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.document import Document, Line, Page, Quad
 from ppocr6.errors import OptionError
+from ppocr6.extras import needs_extra
 from ppocr6.geometry import as_tuples, covers, moved, unturn
 from ppocr6.layout import arrange
-from ppocr6.options import Limits, ReadOptions
+from ppocr6.options import VLM, Limits, ReadOptions
 from ppocr6.recognition import Found, Reader, Recognizer, warnings_for
 from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.lookahead import map_ahead
@@ -24,6 +26,8 @@ from ppocr6.runtime.workers import Job, Workers
 from ppocr6.sources import Source, open_sheets, to_pixels
 from ppocr6.sources.sheet import Sheet
 from ppocr6.weights import choose
+
+PAGES_AT_THE_VLM = 3  # that may wait for its answers while the next are read
 
 
 class Options(TypedDict, total=False):
@@ -35,6 +39,7 @@ class Options(TypedDict, total=False):
     force_ocr: bool
     allowed: str | None
     min_confidence: float
+    cancel: threading.Event | None
 
 
 class OCR:
@@ -43,7 +48,10 @@ class OCR:
     Args:
         model: `auto`, `tiny`, `small`, `medium`, `builtin`, or a folder of models.
         lang: A language or script, for those that need a recogniser of their own.
+        device: `cpu`, or `cuda` or `cuda:N` for an NVIDIA GPU.
+        backend: `onnxruntime`, `tensorrt`, `openvino` or `torch`.
         threads: How many cores to use. By default, all that this process may.
+        vlm: A server that re-reads hard regions: its base URL, or a `VLM`.
         limits: The largest input to accept.
         fallback: Whether `auto` may use the built-in model if the official ones cannot be had.
     """
@@ -53,7 +61,10 @@ class OCR:
         *,
         model: str | os.PathLike[str] = "auto",
         lang: str | None = None,
+        device: str = "cpu",
+        backend: str = "onnxruntime",
         threads: int | None = None,
+        vlm: str | VLM | None = None,
         limits: Limits | None = None,
         fallback: bool = True,
     ) -> None:
@@ -61,6 +72,13 @@ class OCR:
             threads = usable_cores()
         elif not isinstance(threads, int) or threads < 1:
             raise OptionError(f"threads must be a whole number of 1 or more, not {threads!r}")
+        self.device, self.backend = device, backend
+        self._refiner = None
+        if vlm is not None:
+            settings = vlm if isinstance(vlm, VLM) else VLM(vlm)
+            with needs_extra("vlm"):
+                from ppocr6.vlm import Refiner
+            self._refiner = Refiner(settings)
         choice = choose(model, lang, fallback=fallback)
         self._models = choice.names
         self._limits = limits or Limits()
@@ -95,6 +113,7 @@ class OCR:
             force_ocr: Ignore a PDF's text layer.
             allowed: The only characters, besides the space, that recognition may choose from.
             min_confidence: Leave out lines below this, from 0 to 1. The default is 0.5.
+            cancel: Set it, from any thread, and the call soon raises `CancelledError`.
         """
         return Document(pages=tuple(self.stream(source, **options)))
 
@@ -112,11 +131,13 @@ class OCR:
         source skips the pages that are left of this one.
         """
         _check_is_many(sources, "stream_many")
-        settings = ReadOptions(**options)
-        job = Job(self._workers)
+        job = Job(self._workers, options.pop("cancel", None))
+        settings = ReadOptions(**options)  # type: ignore[misc]  # `cancel` is gone
         files = (open_sheets(source, settings, self._limits, self.recognize) for source in sources)
         # While one page is between stages, another keeps the workers busy.
         depth = 1 if self._workers.count == 1 else 3 + self._workers.count // 4
+        if self._refiner:
+            depth += PAGES_AT_THE_VLM
         return map_ahead(lambda sheet: self._read(sheet, settings, job), files, depth, job.cancel)
 
     def detect(self, image: Source) -> list[Quad]:
@@ -135,6 +156,8 @@ class OCR:
     def close(self) -> None:
         """Stop the worker threads. Optional: they also end with the object."""
         self._workers.close()
+        if self._refiner:
+            self._refiner.close()
 
     def __enter__(self) -> Self:
         return self
@@ -143,6 +166,7 @@ class OCR:
         self.close()
 
     def _read(self, sheet: Sheet, options: ReadOptions, job: Job) -> Page:
+        job.check()  # a page with a text layer never reaches the workers
         found: list[Found] = []
         rotation, most_lines = sheet.page.rotation, len(sheet.lines)
         for picture in sheet.pictures:
@@ -156,7 +180,7 @@ class OCR:
             # Slides draw a text's shadow as a picture behind it.
             if not any(line.text in known.text and covers(known, line) for known in sheet.lines)
         ]
-        return replace(
+        page = replace(
             sheet.page,
             blocks=arrange([*sheet.lines, *lines], sheet.pixels),
             rotation=rotation,
@@ -164,6 +188,10 @@ class OCR:
             warnings=sheet.page.warnings + (() if options.allowed else warnings_for(found)),
             models=self._models,
         )
+        if self._refiner is None or options.allowed:
+            return page
+        dropped = [item.line for item in found if not item.is_text(options.min_confidence)]
+        return self._refiner.refine(page, sheet.pixels, job, dropped=dropped)
 
     def _read_picture(
         self, pixels: Pixels, options: ReadOptions, job: Job

@@ -1,14 +1,18 @@
 """Settings, as frozen values that are checked when they are made."""
 
 import math
+import os
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Integral, Real
+from urllib.parse import urlsplit
 
 from ppocr6.errors import InputError, OptionError
 
+BACKENDS = ("onnxruntime", "tensorrt", "openvino", "torch")
+VLM_KEY_VARIABLE = "PPOCR6_VLM_KEY"
 _PAGE_RANGE = re.compile(r"\s*(\d{1,18})\s*(?:([-–])\s*(\d{1,18})?\s*)?")
 
 
@@ -25,6 +29,48 @@ class Limits:
             value = getattr(self, limit.name)
             if not (_is_number(value) and value >= 1):
                 raise OptionError(f"{limit.name} must be a number of 1 or more, not {value!r}")
+
+
+@dataclass(frozen=True)
+class VLM:
+    """A server with OpenAI's chat protocol, whose vision-language model re-reads hard regions."""
+
+    url: str  # the base, such as http://127.0.0.1:8000/v1
+    _: KW_ONLY
+    model: str | None = None  # by default, the one that the server lists
+    profile: str | None = None  # its prompts and output grammar; by default, from the model's id
+    api_key: str | None = field(default_factory=lambda: os.getenv(VLM_KEY_VARIABLE), repr=False)
+    budget: int = 8  # the most regions sent from one page
+    timeout: float = 120  # seconds for one answer
+    concurrency: int = 8  # requests under way at once
+
+    def __post_init__(self) -> None:
+        _check_base_url(self.url)
+        for name in ("budget", "concurrency"):
+            value = getattr(self, name)
+            if not (_is_number(value) and isinstance(value, Integral) and int(value) >= 1):
+                raise OptionError(f"the VLM's {name} must be 1 or more, and whole, not {value!r}")
+        if not (_is_number(self.timeout) and 0 < self.timeout < math.inf):
+            raise OptionError(f"the VLM's timeout must be above 0 seconds, not {self.timeout!r}")
+        # A key from a file or a clipboard often ends in a line break.
+        object.__setattr__(self, "api_key", (self.api_key or "").strip() or None)
+        if self.api_key and not (self.api_key.isascii() and self.api_key.isprintable()):
+            raise OptionError("the VLM's API key must be printable ASCII")
+
+
+def _check_base_url(url: str) -> None:
+    """Its messages never repeat the URL, which may hold a secret."""
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except (ValueError, AttributeError):
+        is_sound = False
+    if not is_sound:
+        raise OptionError("vlm must be a base URL, such as http://127.0.0.1:8000/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise OptionError(
+            f"the VLM's URL takes no login and no query; put an API key in {VLM_KEY_VARIABLE}"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

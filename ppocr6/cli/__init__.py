@@ -7,7 +7,7 @@ import click
 from ppocr6.errors import OCRError, OptionError
 from ppocr6.formats.characters import printable
 
-COMMANDS = ("read", "download", "doctor", "eval", "synth", "train", "export")
+COMMANDS = ("read", "serve", "serve-vlm", "download", "doctor", "eval", "synth", "train", "export")
 
 
 class Commands(click.Group):
@@ -19,7 +19,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return importlib.import_module(f"ppocr6.cli.{cmd_name}").command
+        return importlib.import_module(f"ppocr6.cli.{cmd_name.replace('-', '_')}").command
 
     def invoke(self, ctx: click.Context) -> object:
         try:

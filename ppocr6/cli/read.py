@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import click
 
 from ppocr6.cli.batch import SHARE_A_STREAM, Batch
 from ppocr6.cli.console import Console
+from ppocr6.cli.engine import engine_options
 from ppocr6.cli.jobs import (
     STANDARD_STREAM,
     Job,
@@ -38,12 +38,6 @@ FORMAT_OF_SUFFIX = {
 }
 
 
-def _limit(name: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    default = getattr(Limits(), f"max_{name}")
-    kind = click.IntRange(min=1)
-    return click.option(f"--max-{name}", type=kind, default=default, metavar="N", help=help)
-
-
 @click.command("read", context_settings={"show_default": True})
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option(
@@ -54,11 +48,6 @@ def _limit(name: str, help: str) -> Callable[[Callable[..., None]], Callable[...
 )
 @click.option("-o", "--output", metavar="FILE|FOLDER/", help="Instead of standard output.")
 @click.option("--skip-existing", is_flag=True, help="Pass over inputs whose output is there.")
-@click.option(
-    "--model", default="auto", metavar="NAME", help="auto, tiny, small, medium, builtin, a folder."
-)
-@click.option("--lang", metavar="CODE", help="For a script that needs its own recogniser.")
-@click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: every core.")
 @click.option("--pages", metavar="LIST", help="Such as 1-3,7,10-. Default: all.")
 @click.option("--password", help="Of a locked PDF.")
 @click.option("--dpi", type=float, metavar="N", help="Resolution at which PDF pages are read.")
@@ -72,21 +61,14 @@ def _limit(name: str, help: str) -> Callable[[Callable[..., None]], Callable[...
     help="Drop lines that are less sure.",
 )
 @click.option("--break-signature", is_flag=True, help="Let -f pdf rewrite a signed PDF.")
-@_limit("pixels", "Most pixels on a page.")
-@_limit("bytes", "Most bytes in a file.")
-@_limit("pages", "Most pages read from a file.")
+@engine_options(Limits())
 def command(
     inputs: tuple[str, ...],
     format: str | None,
     output: str | None,
     skip_existing: bool,
-    model: str,
-    lang: str | None,
-    threads: int | None,
     break_signature: bool,
-    max_pixels: int,
-    max_bytes: int,
-    max_pages: int,
+    engine: dict[str, Any],
     **options: Any,
 ) -> None:
     """Read pictures and PDFs.
@@ -121,9 +103,9 @@ def command(
         if existing and (folder or skip_existing):
             verb = "skipping" if skip_existing else "replacing"
             console.say("Note", f"{verb} {len(existing)} existing output(s) in {output}")
-        limits = Limits(max_pixels=max_pixels, max_bytes=max_bytes, max_pages=max_pages)
+        limits = engine.pop("limits")
         batch = Batch(console, format, options, limits, several, break_signature)
-        succeeded = batch.run(jobs, model=model, lang=lang, threads=threads)
+        succeeded = batch.run(jobs, **engine)
     if not succeeded:
         sys.exit(1)
 

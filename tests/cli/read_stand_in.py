@@ -19,7 +19,7 @@ DAMAGED, FAINT, ENDLESS, LONG = 13, 14, 15, 16
 
 
 class StandIn:
-    def __init__(self, *, model, lang, threads, limits):
+    def __init__(self, *, model, limits, **_):
         self.limits = limits
         if model == "missing":
             logging.getLogger("ppocr6.weights").warning("using the\nbuilt-in model")
