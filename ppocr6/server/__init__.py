@@ -1,0 +1,1 @@
+"""The HTTP servers. `guards` is what they share, `app` reads files and `chat` serves a VLM."""
