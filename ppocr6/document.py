@@ -20,6 +20,7 @@ BlockKind: TypeAlias = Literal[
     "list_item",
     "caption",
     "table",
+    "formula",  # only a VLM makes these
     "rows",  # a form, a receipt, code: text whose line breaks matter
     "page_header",
     "page_footer",
@@ -37,6 +38,7 @@ class Word:
     reader: str  # who read it: "tiny", "small", "pdf" for a text layer, …
     char_confidences: tuple[float, ...] = ()  # one a character; empty if the reader gives none
     space_after: bool = True
+    estimated: bool = False  # its quad is a guess: a VLM gave the text, and no place for it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,6 +81,7 @@ class Block:
     cells: tuple[Cell, ...] = ()  # by row, then column; they cover the grid, empty ones too
     level: int = 0  # of a heading or list item, from 1
     confidence: float | None = None  # of a table's grid, 0 to 1
+    latex: str | None = None  # of a formula, with no delimiters; `rows` has its signs as text
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -96,6 +99,31 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Referral:
+    """A part of a page that was sent to a VLM, and what came of it."""
+
+    kind: Literal["table", "formula", "text"]
+    quad: Quad
+    reason: str
+    # "confirmed": the answer changed nothing. "kept": there was no answer that could be used.
+    outcome: Literal["replaced", "confirmed", "kept"]
+    problem: str | None = None  # why it was kept
+    local: Block | None = None  # the reading that was replaced
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    """What a VLM did for one page. A count is None if the server does not give it."""
+
+    referrals: tuple[Referral, ...]  # worst first
+    model: str | None = None  # None if the server never said
+    profile: str | None = None
+    tokens: int | None = None  # in all its answers
+    accepted_tokens: int | None = None  # of drafts, ours or the server's own
+    rejected_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Page:
     number: int  # from 1, as in the source file
     width: int
@@ -107,6 +135,7 @@ class Page:
     models: tuple[str, ...] = ()  # names of the networks that the engine read it with
     # For a PDF, (a, b, c, d, e, f): pixel (x, y) is (ax + cy + e, bx + dy + f) in page space.
     transform: tuple[float, float, float, float, float, float] | None = None
+    vlm: Review | None = None  # None if nothing was sent to one
 
     @property
     def lines(self) -> tuple[Line, ...]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 from ppocr6.document import Line, Page
+from ppocr6.extents import Extent, pixel_box
 from ppocr6.formats.characters import xml_text
-from ppocr6.formats.geometry import Extent, pixel_box
 from ppocr6.formats.outline import areas, line_box
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 from ppocr6.document import Line, Page
+from ppocr6.extents import Extent, angle_of, extent, pixel_box, turn
 from ppocr6.formats.characters import xml_text
-from ppocr6.formats.geometry import Extent, angle_of, extent, pixel_box, turn
 from ppocr6.formats.outline import areas, line_box
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>

@@ -13,7 +13,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from ppocr6.document import Block, Cell, Document, Line, Page, Word
+from ppocr6.document import Block, Document, Line, Page
 from ppocr6.errors import InputError
 
 SCHEMA_VERSION = 1
@@ -22,9 +22,7 @@ SCHEMA_VERSION = 1
 _DERIVED: dict[type, tuple[str, ...]] = {
     Page: ("text",),
     Block: ("text",),
-    Cell: (),
     Line: ("text", "confidence"),
-    Word: (),
 }
 # JSON allows these raw, but a terminal obeys them, or they end a line or cannot be UTF-8.
 _TO_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -70,7 +68,7 @@ def _as_plain(value: Any) -> object:
     if not is_dataclass(value):
         return value.tolist()  # a NumPy number
     record: Any = type(value)
-    return {key: getattr(value, key) for key in (*_DERIVED[record], *_fields(record))}
+    return {key: getattr(value, key) for key in (*_DERIVED.get(record, ()), *_fields(record))}
 
 
 @cache

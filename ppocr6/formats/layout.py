@@ -9,8 +9,8 @@ from itertools import pairwise
 from statistics import median, median_low
 
 from ppocr6.document import Line, Page, Word, join_words
+from ppocr6.extents import Extent, angle_of, extent
 from ppocr6.formats.characters import printable
-from ppocr6.formats.geometry import Extent, angle_of, extent
 
 _MAX_COLUMNS = 1000  # of blank space, which a speck far from tiny text could otherwise run up
 _MAX_BLANK_ROWS = 5

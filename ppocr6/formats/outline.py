@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ppocr6.document import Block, Line, Page
-from ppocr6.formats.geometry import Extent, enclose, pixel_box
+from ppocr6.extents import Extent, enclose, pixel_box
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 
 from ppocr6.document import Line, Page, Point, Quad
 from ppocr6.errors import InputError
+from ppocr6.extents import angle_of, extent, turn
 from ppocr6.formats.characters import printable
-from ppocr6.formats.geometry import angle_of, extent, turn
 from ppocr6.formats.lettering import letter, plain_font
 from ppocr6.formats.original import Original
 from ppocr6.formats.rejoin import UNSPACED

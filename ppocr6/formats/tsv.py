@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ppocr6.document import Page
+from ppocr6.extents import Extent, pixel_box
 from ppocr6.formats.characters import printable
-from ppocr6.formats.geometry import Extent, pixel_box
 from ppocr6.formats.outline import areas, line_box
 
 _COLUMNS = "level page_num block_num par_num line_num word_num left top width height conf text"

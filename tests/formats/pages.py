@@ -4,8 +4,8 @@ import io
 from dataclasses import replace
 
 from ppocr6.document import Block, Cell, Line, Page, Word
+from ppocr6.extents import enclose, turn
 from ppocr6.formats import write
-from ppocr6.formats.geometry import enclose, turn
 
 
 def box(left, top, right, bottom):

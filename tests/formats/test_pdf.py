@@ -16,7 +16,7 @@ from pikepdf import Dictionary, Name
 from PIL import Image, ImageCms, ImageOps
 
 from ppocr6.errors import InputError, OptionError
-from ppocr6.formats.geometry import extent
+from ppocr6.extents import extent
 from ppocr6.options import Limits, ReadOptions
 from ppocr6.sources import open_sheets
 from tests.formats.pages import block, line, page, written

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from ppocr6.document import Document
-from ppocr6.formats.geometry import turn
+from ppocr6.extents import turn
 from tests.formats.pages import block, line, page, table, text_of
 
 

@@ -13,7 +13,7 @@ from pikepdf import Name, Pdf, TokenType
 from rapidfuzz.fuzz import partial_ratio
 
 from ppocr6.document import Line, Page, Word
-from ppocr6.formats.geometry import extent
+from ppocr6.extents import extent
 from ppocr6.formats.pdf.layer import apply
 from ppocr6.options import Limits, ReadOptions
 from ppocr6.sources import open_sheets

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 from pikepdf import Name, Pdf
 
 from ppocr6.document import Line, Point
+from ppocr6.extents import angle_of, extent, turn
 from ppocr6.formats.characters import printable
-from ppocr6.formats.geometry import angle_of, extent, turn
 from ppocr6.formats.pdf.font import DESCENT, BlankFont
 
 Transform: TypeAlias = tuple[float, float, float, float, float, float]

@@ -25,6 +25,23 @@ class Extent(NamedTuple):
     def middle(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
+    def grown(self, margin: float) -> "Extent":
+        left, top, right, bottom = self
+        return Extent(left - margin, top - margin, right + margin, bottom + margin)
+
+    def within(self, other: "Extent") -> "Extent":
+        """What the two share. If that is nothing, its width or its height is below 0."""
+        return Extent(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def quad(self, angle: float) -> Quad:
+        """Back on the page, where its text runs at `angle`."""
+        left, top, right, bottom = self
+        a, b, c, d = (left, top), (right, top), (right, bottom), (left, bottom)
+        return turn(a, angle), turn(b, angle), turn(c, angle), turn(d, angle)
+
 
 def angle_of(quad: Quad) -> float:
     """The way that its text runs: radians, clockwise from the x axis."""
@@ -47,9 +64,7 @@ def extent(points: Iterable[Point], angle: float = 0) -> Extent:
 def enclose(quads: list[Quad]) -> Quad:
     """The quad around them all that runs like the longest."""
     angle = angle_of(max(quads, key=lambda quad: math.dist(quad[0], quad[1])))
-    left, top, right, bottom = extent((point for quad in quads for point in quad), angle)
-    a, b, c, d = (left, top), (right, top), (right, bottom), (left, bottom)
-    return turn(a, angle), turn(b, angle), turn(c, angle), turn(d, angle)
+    return extent((point for quad in quads for point in quad), angle).quad(angle)
 
 
 def pixel_box(points: Iterable[Point], page: Page) -> Extent:

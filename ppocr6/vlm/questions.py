@@ -1,0 +1,38 @@
+"""What is sent for a region: its picture, a prompt, our draft and a limit on the answer."""
+
+from dataclasses import dataclass
+
+from ppocr6.arrays import Pixels
+from ppocr6.document import Page
+from ppocr6.vlm.crops import Crop, crop_region
+from ppocr6.vlm.drafts import Draft, draft
+from ppocr6.vlm.profiles import Profile, Task
+from ppocr6.vlm.region import Region, aspect
+
+# Ample for scripts that take several tokens a letter, and yet an early end to a loop.
+TOKENS_A_HEIGHT = {"text": 5, "table": 5, "formula": 20}
+TOKENS_A_CELL = {"html": 12, "otsl": 6, "doctags": 3}
+TOKENS_A_LINE = 20  # DocTags may give each its own element and location
+SPARE_TOKENS = 128
+
+
+@dataclass(frozen=True)
+class Question:
+    crop: Crop
+    prompt: str
+    max_tokens: int
+    draft: Draft | None = None
+
+
+def question(region: Region, page: Page, pixels: Pixels, profile: Profile) -> Question:
+    task = profile.tasks[region.kind]
+    crop = crop_region(region, page, pixels, profile.max_side, task.max_aspect)
+    return Question(crop, task.prompt, token_limit(region, task), draft(region, task.grammar, crop))
+
+
+def token_limit(region: Region, task: Task) -> int:
+    """More than the ink in the region could need."""
+    block = region.block
+    text = TOKENS_A_HEIGHT[region.kind] * sum(map(aspect, block.lines))
+    markup = TOKENS_A_CELL.get(task.grammar, 0) * len(block.cells) + TOKENS_A_LINE * len(block.rows)
+    return min(round(SPARE_TOKENS + text + markup), task.max_tokens)

@@ -1,0 +1,51 @@
+"""A part of a page that is worth a second opinion, and how far our reading of it is trusted."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+from unicodedata import east_asian_width
+
+from ppocr6.document import Block, Line, Word
+from ppocr6.extents import Extent, angle_of, extent
+
+Kind: TypeAlias = Literal["table", "formula", "text"]
+
+DOUBTFUL = 0.7  # a word with a letter or digit below this is often wrong
+SURE = 0.95  # and one with every character above this is more often right than a VLM
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    kind: Kind
+    reason: str
+    doubt: float  # roughly, how many characters or cells may be wrong
+    block: Block  # our reading, with the lines that `dropped` names put back
+    dropped: frozenset[Line] = frozenset()  # found, but read too poorly to be on the page
+    patchy: frozenset[Line] = frozenset()  # on the page, but with ink that no letter stands for
+
+    def is_sure(self, word: Word, line: Line) -> bool:
+        if (self.dropped and line in self.dropped) or (self.patchy and line in self.patchy):
+            return False
+        return min(confidences(word)) >= SURE
+
+
+def confidences(word: Word) -> tuple[float, ...]:
+    """One for each character."""
+    if len(word.char_confidences) == len(word.text):
+        return word.char_confidences
+    return (word.confidence,) * len(word.text)
+
+
+def is_unspaced(character: str) -> bool:
+    """Chinese and Japanese are written without spaces. Korean is as wide, but has them."""
+    return east_asian_width(character) in "WF" and not "\uac00" <= character <= "\ud7af"
+
+
+def level_box(line: Line) -> Extent:
+    """With the page turned so that the line runs from left to right."""
+    return extent(line.quad, angle_of(line.quad))
+
+
+def aspect(line: Line) -> float:
+    """Its length in line heights, each of which holds one Chinese character or 2 to 3 letters."""
+    box = level_box(line)
+    return box.width / max(box.height, 1)

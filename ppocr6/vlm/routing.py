@@ -1,0 +1,171 @@
+"""Which parts of a page go to the VLM: doubtful tables, then formulas, then doubtful text."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ppocr6.document import Block, Line, Page, Word
+from ppocr6.extents import angle_of, enclose, extent, turn
+from ppocr6.vlm.formulas import find_formulas
+from ppocr6.vlm.region import DOUBTFUL, Region, aspect, confidences, level_box
+
+# In line heights. A shorter box that could not be read is mostly a speck or part of a picture.
+LINE_LIKE, PHRASE = 3, 6  # within other text, and by itself
+LETTERS_A_HEIGHT = 2
+# Text is sent if this share of its characters, or this many, are in doubtful words.
+DOUBTFUL_SHARE, DOUBTFUL_COUNT = 0.15, 30
+FEWEST_DOUBTFUL = 4  # characters; less is not worth a request
+
+
+def route(
+    page: Page, budget: int, dropped: Sequence[Line] = (), patchy: Sequence[Line] = ()
+) -> list[Region]:
+    """At most `budget` regions, worst first within each kind. No line is in two of them.
+
+    `dropped` lines were read too poorly to be on the page. `patchy` ones are on it, but have ink
+    that no character accounts for.
+    """
+    patches = frozenset(patchy)
+    inside, strays = _by_block(page.blocks, dropped)
+    tables = [
+        region
+        for index, block in enumerate(page.blocks)
+        if block.cells and (region := _table(block, inside[index], patches))
+    ]
+    formulas = [
+        Region(kind="formula", reason="it looks like a formula", doubt=len(b.text), block=b)
+        for b in find_formulas(page.blocks)
+    ]
+    taken = {line for region in formulas for line in region.block.lines}
+    passages = [
+        (part, [line for line in inside[index] if aspect(line) >= LINE_LIKE and _holds(part, line)])
+        for index, block in enumerate(page.blocks)
+        for part in parts_without(block, taken)
+        if part.rows
+    ]
+    runs = [run for run in _runs(strays) if sum(map(aspect, run)) >= PHRASE]
+    passages += [(Block(kind="paragraph", quad=run[0].quad), run) for run in runs]
+    texts = [region for block, lost in passages if (region := _text(block, lost, patches))]
+    worst_first = (sorted(kind, key=lambda r: -r.doubt) for kind in (tables, formulas, texts))
+    return [region for kind in worst_first for region in kind][:budget]
+
+
+def parts_without(block: Block, lines: set[Line]) -> Iterator[Block]:
+    """The runs of its rows that are left when those with one of `lines` are taken out."""
+    if lines.isdisjoint(block.lines):
+        yield block
+        return
+    for is_kept, group in groupby(block.rows, key=lines.isdisjoint):
+        if is_kept:
+            rows = tuple(group)
+            yield replace(block, rows=rows, quad=enclose([ln.quad for row in rows for ln in row]))
+
+
+def _table(block: Block, lost: list[Line], patchy: frozenset[Line]) -> Region | None:
+    """A full grid with one sure line in each cell is nearly always right, and stays here."""
+    cells = block.cells
+    words = [word for line in block.lines for word in line.words]
+    signs = {
+        "cells out of line": round((1 - (block.confidence or 0)) * len(cells)),
+        "spanning cells": sum(cell.row_span * cell.column_span > 1 for cell in cells),
+        "cells of several lines": sum(len(cell.lines) > 1 for cell in cells),
+        "empty cells": sum(not cell.lines for cell in cells[1:]),  # the corner often is
+        "doubtful words": sum(map(_is_doubtful, words)),
+        "unread marks": len(lost) + len(patchy.intersection(block.lines)),
+    }
+    if not any(signs.values()):
+        return None
+    return Region(
+        kind="table",
+        reason=", ".join(f"{sign}: {count}" for sign, count in signs.items() if count),
+        doubt=sum(signs.values()),
+        block=block,
+        dropped=frozenset(lost),
+        patchy=patchy.intersection(block.lines),
+    )
+
+
+def _text(block: Block, lost: list[Line], patchy: frozenset[Line]) -> Region | None:
+    patchy = patchy.intersection(block.lines)
+    words = [word for line in block.lines for word in line.words]
+    doubtful = [word for word in words if _is_doubtful(word)]
+    unread = LETTERS_A_HEIGHT * sum(map(aspect, [*lost, *patchy]))
+    doubt = unread + sum(len(word.text) for word in doubtful)
+    enough = min(DOUBTFUL_SHARE * sum(len(word.text) for word in words), DOUBTFUL_COUNT)
+    if doubt < max(enough, FEWEST_DOUBTFUL):
+        return None
+    signs = {"unread lines": len(lost), "partly read lines": len(patchy)}
+    signs["doubtful words"] = len(doubtful)
+    return Region(
+        kind="text",
+        reason=", ".join(f"{sign}: {count}" for sign, count in signs.items() if count),
+        doubt=doubt,
+        block=_with_lines(block, lost),
+        dropped=frozenset(lost),
+        patchy=patchy,
+    )
+
+
+def _is_doubtful(word: Word) -> bool:
+    scores = zip(word.text, confidences(word), strict=True)
+    return any(score < DOUBTFUL and character.isalnum() for character, score in scores)
+
+
+def _holds(block: Block, line: Line) -> bool:
+    angle = angle_of(block.quad)
+    return extent(block.quad, angle).holds(extent(line.quad, angle).middle)
+
+
+def _by_block(
+    blocks: Sequence[Block], lines: Sequence[Line]
+) -> tuple[dict[int, list[Line]], list[Line]]:
+    """The lines that lie in each block, by its index, and the line-like ones that lie in none."""
+    areas = [(angle_of(b.quad), extent(b.quad, angle_of(b.quad))) for b in blocks]
+    inside, strays = defaultdict(list), []
+    for line in lines:
+        middle = extent(line.quad).middle
+        holders = (i for i, (angle, box) in enumerate(areas) if box.holds(turn(middle, -angle)))
+        if (index := next(holders, None)) is not None:
+            inside[index].append(line)
+        elif aspect(line) >= LINE_LIKE:
+            strays.append(line)
+    return inside, strays
+
+
+def _runs(lines: list[Line]) -> list[list[Line]]:
+    """Groups of lines that stand one below another, as in a paragraph."""
+    runs: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: _depth(line, _quarter(line))):
+        if run := next((run for run in reversed(runs) if _is_below(line, run[-1])), None):
+            run.append(line)
+        else:
+            runs.append([line])
+    return runs
+
+
+def _is_below(line: Line, other: Line) -> bool:
+    above, below = level_box(other), extent(line.quad, angle_of(other.quad))
+    overlaps = below.left < above.right and above.left < below.right
+    is_near = above.middle[1] < below.top < above.bottom + above.height
+    return overlaps and is_near and _quarter(line) == _quarter(other)
+
+
+def _with_lines(block: Block, lines: list[Line]) -> Block:
+    """Each as a row of its own, at its height."""
+    if not lines:
+        return block
+    angle, rows = angle_of(block.quad), list(block.rows)
+    for line in lines:
+        rows.insert(sum(_depth(row[0], angle) <= _depth(line, angle) for row in rows), (line,))
+    return replace(block, rows=tuple(rows), quad=enclose([ln.quad for row in rows for ln in row]))
+
+
+def _quarter(line: Line) -> float:
+    """The way that it runs, to the nearest quarter turn."""
+    return round(angle_of(line.quad) / (math.pi / 2)) % 4 * math.pi / 2
+
+
+def _depth(line: Line, angle: float) -> float:
+    return extent(line.quad, angle).middle[1]
