@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from ppocr6.extras import needs_extra
+
 
 @click.command("export")
 @click.argument("checkpoint", type=click.Path(exists=True, path_type=Path))
@@ -19,10 +21,8 @@ def command(checkpoint: Path, output: Path) -> None:
 
     CHECKPOINT is a run's folder or a safetensors file in it.
     """
-    try:
+    with needs_extra("train"):
         from ppocr6.training.export import export
-    except ModuleNotFoundError as error:
-        raise click.ClickException(f'export needs {error.name}: pip install ".[train]"') from error
     try:
         click.echo(export(checkpoint, output))
     except OSError as error:

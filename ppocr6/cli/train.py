@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from ppocr6.extras import needs_extra
+
 
 @click.command("train")
 @click.argument("recipe", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -37,16 +39,12 @@ def command(
     from ppocr6.training.recipe import read_recipe
 
     chosen = read_recipe(recipe, settings)
-    try:
+    with needs_extra("train"):
         import cv2
         import torch
         from tqdm.contrib.logging import logging_redirect_tqdm
 
         from ppocr6.training.loop import train
-    except ModuleNotFoundError as error:
-        raise click.ClickException(
-            f'training needs {error.name}: pip install ".[train]"'
-        ) from error
 
     if threads:
         torch.set_num_threads(threads)
