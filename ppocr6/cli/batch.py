@@ -2,64 +2,97 @@
 
 import io
 import os
-import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from ppocr6.atomic import replacing
+from ppocr6.batch.conversion import Conversion, failure_of, warning_of
+from ppocr6.batch.jobs import Job
 from ppocr6.cli.console import Console
-from ppocr6.cli.jobs import Job
 from ppocr6.document import Page
-from ppocr6.errors import InputError
-from ppocr6.formats import PICTORIAL, write
+from ppocr6.formats import PICTORIAL
 from ppocr6.formats.characters import printable
-from ppocr6.options import Limits
 
 SHARE_A_STREAM = ("text", "layout", "md", "json")  # formats in which inputs can be told apart
+
+Writer = Callable[[Path | IO[bytes]], None]
 
 
 @dataclass
 class Batch:
     console: Console
-    format: str
-    options: dict[str, Any]  # the fields of ReadOptions
-    limits: Limits
+    conversion: Conversion
     several: bool  # whether the call could have had more than one input
-    break_signature: bool
+    # Bytes, so the locale has no say. Taken now, as `sys.stdout` is muted while Ray runs.
+    _stdout: IO[bytes] = field(default_factory=lambda: sys.stdout.buffer)
     _pages_done: int = 0  # of the current job
     _printed: bool = False
+    _failed: bool = False
 
-    def run(self, jobs: list[Job], **engine: Any) -> bool:
+    def run(self, jobs: list[Job], engine: dict[str, Any], cluster: str | None) -> bool:
         """Do every job that can be done, and say whether that was all of them."""
         for job in jobs:
             if job.problem:
-                self.console.say("Error", f"{job.name}: {job.problem}")
-                self.console.file_done()
-        doable = [job for job in jobs if not job.problem]
-        if not doable:
-            return not jobs
+                self._finish(f"{job.name}: {job.problem}")
+        if doable := [job for job in jobs if not job.problem]:
+            if cluster:
+                self._run_on(cluster, doable, engine)
+            else:
+                self._run_here(doable, engine)
+        return not self._failed
 
+    def _run_here(self, jobs: list[Job], engine: dict[str, Any]) -> None:
         from ppocr6.ocr import OCR
 
-        sources = [self._source(job) for job in doable]
-        done = 0
+        sources = [self._source(job) for job in jobs]
         with (
-            OCR(limits=self.limits, **engine) as ocr,
-            closing(ocr.stream_many(sources, **self.options)) as streams,
+            OCR(**engine) as ocr,
+            closing(ocr.stream_many(sources, **self.conversion.options)) as streams,
         ):
-            for job, source, pages in zip(doable, sources, streams, strict=True):
-                done += self._attempt(job, source, pages)
-                self.console.file_done()
-        return done == len(jobs)
+            for job, source, pages in zip(jobs, sources, streams, strict=True):
+                self._pages_done = 0
+                writer = partial(self.conversion.write, self._reported(job, pages), source)
+                error = failure_of(job, partial(self._deliver, job, writer))
+                is_streamed = not (job.output or self.several or self._is_pictorial)
+                if error and self._pages_done and is_streamed:
+                    error += (
+                        f" (the output is incomplete: it ends after {self._pages_done} page(s))"
+                    )
+                self._finish(error)
+
+    def _run_on(self, cluster: str, jobs: list[Job], engine: dict[str, Any]) -> None:
+        from ppocr6.integrations.ray import spread
+
+        with closing(spread(jobs, self.conversion, engine, cluster)) as results:
+            for job, outcome in results:
+                for warning in outcome.warnings:
+                    self.console.say("Warning", warning)
+                error = outcome.error
+                if outcome.output is not None:
+                    writer = partial(_write_bytes, outcome.output)
+                    error = failure_of(job, partial(self._deliver, job, writer))
+                self._finish(error)
+
+    def _finish(self, error: str | None) -> None:
+        if error:
+            self.console.say("Error", error)
+            self._failed = True
+        self.console.file_done()
+
+    @property
+    def _is_pictorial(self) -> bool:
+        return self.conversion.format in PICTORIAL
 
     def _source(self, job: Job) -> Path | bytes:
-        if job.path is None:
+        if not isinstance(job.path, Path):
             return self._drain(sys.stdin.buffer)
-        if self.format in PICTORIAL:  # they read it twice
+        if self._is_pictorial:  # they read it twice
             from ppocr6.formats.original import is_pipe
 
             if is_pipe(job.path) and os.access(job.path, os.R_OK):
@@ -69,37 +102,13 @@ class Batch:
 
     def _drain(self, pipe: IO[bytes]) -> bytes:
         """One byte past the limit is enough for the engine to refuse it."""
-        held = io.BytesIO()
-        while piece := pipe.read(min(self.limits.max_bytes + 1 - held.tell(), 1 << 20)):
+        held, most = io.BytesIO(), self.conversion.limits.max_bytes + 1
+        while piece := pipe.read(min(most - held.tell(), 1 << 20)):
             held.write(piece)
         return held.getvalue()
 
-    def _attempt(self, job: Job, source: Path | bytes, pages: Iterator[Page]) -> bool:
-        self._pages_done = 0
-        try:
-            self._deliver(job, source, self._reported(job, pages))
-        except InputError as error:
-            is_named = str(error).startswith((f"{job.name}:", f"{job.name!r}:"))
-            message = str(error) if is_named else f"{job.name}: {error}"
-            message = re.sub(r"\bmax_(?=(pixels|bytes|pages)$)", "--max-", message)
-        except MemoryError:
-            message = f"{job.name}: there is not enough memory to read it"
-        except OSError as error:
-            if isinstance(error, BrokenPipeError):
-                raise  # nobody is listening any more; click ends quietly
-            where = job.output or "standard output"
-            message = f"{job.name}: cannot write {where}: {error.strerror or error}"
-        else:
-            return True
-        if self._pages_done and not (job.output or self.several or self.format in PICTORIAL):
-            message += f" (the output is incomplete: it ends after {self._pages_done} page(s))"
-        self.console.say("Error", message)
-        return False
-
     def _reported(self, job: Job, pages: Iterator[Page]) -> Iterator[Page]:
-        for page in pages:
-            for warning in page.warnings:
-                self.console.say("Warning", f"{job.name}, page {page.number}: {warning}")
+        for page in warning_of(job, pages, partial(self.console.say, "Warning")):
             self.console.page_done(job.name, page.number)
             if job.output or self.several:
                 yield page
@@ -108,21 +117,10 @@ class Batch:
                     yield page
             self._pages_done += 1
 
-    def _deliver(self, job: Job, source: Path | bytes, pages: Iterator[Page]) -> None:
-        def write_to(target: Path | IO[bytes]) -> None:
-            write(
-                pages,
-                self.format,
-                target,
-                source=source,
-                password=self.options["password"],
-                limits=self.limits,
-                break_signature=self.break_signature,
-            )
-
-        stdout = sys.stdout.buffer  # bytes, so the locale has no say
-        if job.output or not self.several:
-            write_to(job.output or stdout)
+    def _deliver(self, job: Job, write_to: Writer) -> None:
+        stdout = self._stdout
+        if isinstance(job.output, Path) or not self.several:
+            write_to(job.output if isinstance(job.output, Path) else stdout)
             return
 
         from tempfile import SpooledTemporaryFile
@@ -138,9 +136,18 @@ class Batch:
         self._printed = True
 
     def _title(self, job: Job) -> str:
-        if self.format == "json":
+        if self.conversion.format == "json":
             return ""  # each document is one line, and names its source
         gap, name = "\n" * self._printed, printable(job.name)
-        if self.format == "md":
+        if self.conversion.format == "md":
             return f"{gap}<!-- {name.replace('>', '&gt;')} -->\n\n"
         return f"{gap}==> {name} <==\n"
+
+
+def _write_bytes(data: bytes, target: Path | IO[bytes]) -> None:
+    if isinstance(target, Path):
+        with replacing(target) as draft:
+            draft.write_bytes(data)
+    else:
+        target.write(data)
+        target.flush()

@@ -1,19 +1,19 @@
 """Standard error: messages of one line each, and a progress bar if it is a terminal."""
 
-import logging
 import sys
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import click
 
+from ppocr6.batch.notices import warnings_to
 from ppocr6.formats.characters import printable
 
 
-class Console(logging.Handler):
+class Console:
     def __init__(self, files: int) -> None:
-        super().__init__(logging.WARNING)
+        self._cleanup = ExitStack()
         self._bar = None
         if sys.stderr.isatty():
             from tqdm import tqdm
@@ -23,19 +23,13 @@ class Console(logging.Handler):
             self._bar = tqdm(total=total, unit=unit, leave=False, miniters=0)
 
     def __enter__(self) -> "Console":
-        logging.getLogger("ppocr6").addHandler(self)
-        self._show_warning = warnings.showwarning
-        warnings.showwarning = lambda message, *_, **__: self.say("Warning", str(message))
+        self._cleanup.enter_context(warnings_to(partial(self.say, "Warning")))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        logging.getLogger("ppocr6").removeHandler(self)
-        warnings.showwarning = self._show_warning
+        self._cleanup.close()
         if self._bar is not None:
             self._bar.close()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.say("Warning", record.getMessage())
 
     def say(self, label: str, message: str) -> None:
         with self.bar_hidden():

@@ -1,24 +1,27 @@
 """`ppocr6 read`: its options, and what they mean together."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ppocr6.cli.batch import SHARE_A_STREAM, Batch
-from ppocr6.cli.console import Console
-from ppocr6.cli.engine import engine_options
-from ppocr6.cli.jobs import (
+from ppocr6.batch.conversion import Conversion
+from ppocr6.batch.jobs import (
     STANDARD_STREAM,
-    Job,
+    Place,
     find_jobs,
     is_folder,
     place_in_folder,
     protect_inputs,
     without_earlier_outputs,
 )
+from ppocr6.batch.stores import SCHEMES, Url
+from ppocr6.cli.batch import SHARE_A_STREAM, Batch
+from ppocr6.cli.console import Console
+from ppocr6.cli.engine import engine_options
 from ppocr6.formats import PICTORIAL, SUFFIXES
 from ppocr6.options import Limits, ReadOptions
 
@@ -61,6 +64,11 @@ FORMAT_OF_SUFFIX = {
     help="Drop lines that are less sure.",
 )
 @click.option("--break-signature", is_flag=True, help="Let -f pdf rewrite a signed PDF.")
+@click.option(
+    "--ray",
+    metavar="ADDRESS",
+    help="Spread the files over a Ray cluster: HOST:PORT, auto, or local to start one here.",
+)
 @engine_options(Limits())
 def command(
     inputs: tuple[str, ...],
@@ -68,59 +76,85 @@ def command(
     output: str | None,
     skip_existing: bool,
     break_signature: bool,
+    ray: str | None,
     engine: dict[str, Any],
     **options: Any,
 ) -> None:
     """Read pictures and PDFs.
 
-    Each INPUT is a file, a folder (with its subfolders), or - for standard input. The exit status
-    is 1 if any input failed, and 2 for a wrong call.
+    Each INPUT is a file, a folder (with its subfolders), or - for standard input. With --ray, an
+    INPUT or -o may be an s3:// or gs:// URL. The exit status is 1 if any input failed, and 2 for a
+    wrong call.
     """
     ReadOptions(**options)  # a wrong value is told before any model is loaded
-    several = len(inputs) > 1 or is_folder(inputs[0])
-    file, folder = _destination(output, several)
+    sources = [_place(argument, ray) for argument in inputs]
+    target = output and _place(output, ray)
+    if ray is not None:
+        _check_cluster_call(ray, inputs, engine["device"])
+    several = len(sources) > 1 or is_folder(sources[0])
+    file, folder = _destination(target, several)
     format = format or _guess_format(file)
     if not (file or folder):
         _check_standard_output(format, several, skip_existing)
 
-    jobs = find_jobs(inputs, folder)
+    jobs = find_jobs(sources, folder)
     if folder and skip_existing:
         jobs = without_earlier_outputs(jobs, folder, SUFFIXES[format])
     renamed = place_in_folder(jobs, folder, SUFFIXES[format]) if folder else []
-    if file:
+    if file and not jobs[0].problem:
         jobs[0].output = file
     protect_inputs(jobs)
-    if file and jobs[0].problem:
+    if file and jobs[0].output and jobs[0].problem:
         raise click.UsageError(f"-o {file} would replace the input; name another file")
 
-    existing = [job for job in jobs if not job.problem and _has_output(job)]
+    existing = [job for job in jobs if not job.problem and job.has_output]
     if skip_existing:
-        jobs = [job for job in jobs if job.problem or not _has_output(job)]
+        jobs = [job for job in jobs if job.problem or not job.has_output]
 
     with Console(len(jobs)) as console:
         for job in renamed:
             console.say("Warning", f"{job.name} shares its name, so its output is {job.output}")
         if existing and (folder or skip_existing):
             verb = "skipping" if skip_existing else "replacing"
-            console.say("Note", f"{verb} {len(existing)} existing output(s) in {output}")
-        limits = engine.pop("limits")
-        batch = Batch(console, format, options, limits, several, break_signature)
-        succeeded = batch.run(jobs, **engine)
+            console.say("Note", f"{verb} {len(existing)} existing output(s) in {target}")
+        conversion = Conversion(format, options, engine["limits"], break_signature)
+        succeeded = Batch(console, conversion, several).run(jobs, engine, ray)
     if not succeeded:
         sys.exit(1)
 
 
-def _destination(output: str | None, several: bool) -> tuple[Path | None, Path | None]:
+def _place(argument: str, ray: str | None) -> str | Url:
+    url = Url.parse(argument)
+    if url and url.is_stored and ray is None:
+        raise click.UsageError(f"{url} needs --ray ADDRESS; for this machine alone, --ray local")
+    return url or argument
+
+
+def _check_cluster_call(address: str, inputs: tuple[str, ...], device: str) -> None:
+    if not re.fullmatch(r"auto|local|[^/\s]+:\d{1,5}", address):
+        raise click.UsageError("--ray takes the head node's HOST:PORT, auto or local")
+    if STANDARD_STREAM in inputs:
+        raise click.UsageError("--ray reads files, folders and URLs, not standard input")
+    if device not in ("cpu", "cuda"):
+        raise click.UsageError("with --ray, --device is cpu or cuda: Ray gives each worker its GPU")
+
+
+def _destination(output: str | Url | None, several: bool) -> tuple[Place | None, Place | None]:
     """The file or the folder that -o names; neither for standard output."""
     if output is None or output in (STANDARD_STREAM, "/dev/stdout"):
         return None, None
     if not output:
         raise click.UsageError("-o is empty")
-    path = Path(output)
+    if isinstance(output, Url) and not output.is_stored:
+        raise click.UsageError(f"-o takes a path, or a URL with {':// or '.join(SCHEMES)}://")
+    path = output if isinstance(output, Url) else Path(output)
     if is_folder(output):
         return None, path
-    exists = os.path.lexists(output.rstrip("/" + os.sep))
-    if output.endswith(("/", os.sep)) or (several and not path.suffix and not exists):
+    if isinstance(output, Url):
+        exists = output.is_file()
+    else:
+        exists = os.path.lexists(output.rstrip("/" + os.sep))
+    if str(output).endswith(("/", os.sep)) or (several and not path.suffix and not exists):
         if exists:
             raise click.UsageError(f"-o {output} is a file, not a folder")
         return None, path
@@ -129,7 +163,7 @@ def _destination(output: str | None, several: bool) -> tuple[Path | None, Path |
     return path, None
 
 
-def _guess_format(file: Path | None) -> str:
+def _guess_format(file: Place | None) -> str:
     suffix = file.suffix.lower() if file else ""
     if suffix not in FORMAT_OF_SUFFIX:
         raise click.UsageError(f"no format ends in {suffix}; add -f with {', '.join(SUFFIXES)}")
@@ -143,7 +177,3 @@ def _check_standard_output(format: str, several: bool, skip_existing: bool) -> N
         raise click.UsageError(f"a {format} file holds one input; use -o FOLDER/ for several")
     if format in PICTORIAL and sys.stdout.isatty():
         raise click.UsageError(f"-f {format} is not text for a terminal; use -o FILE")
-
-
-def _has_output(job: Job) -> bool:
-    return job.output is not None and os.path.isfile(job.output)  # noqa: PTH113 (never raises)

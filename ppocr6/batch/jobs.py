@@ -4,48 +4,72 @@ import os
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import compress, takewhile
 from pathlib import Path
+from typing import TypeAlias, cast
+
+from ppocr6.batch.stores import Url
 
 STANDARD_STREAM = "-"
+_REQUESTS_AT_ONCE = 32
+
+Place: TypeAlias = Path | Url
 
 
 @dataclass(kw_only=True)
 class Job:
-    path: Path | None  # None for standard input
+    path: Place | None  # None for standard input
     relative: Path  # its place below the folder that was named, or just its name
-    output: Path | None = None  # None for standard output
+    output: Place | None = None  # None for standard output
     problem: str | None = None  # why it cannot be done, if that is plain before reading
 
     @property
     def name(self) -> str:
         return str(self.path or "standard input")
 
+    @property
+    def has_output(self) -> bool:
+        if isinstance(self.output, Path):
+            return os.path.isfile(self.output)  # noqa: PTH113 (never raises)
+        return self.output is not None and self.output.is_file()
 
-def find_jobs(arguments: Iterable[str], output_folder: Path | None) -> list[Job]:
+
+def find_jobs(arguments: Iterable[str | Url], output_folder: Place | None) -> list[Job]:
     """One job for each input, in the order given. A file that is named twice is read once."""
-    jobs: dict[Path | None, Job] = {}
+    jobs: dict[Place | None, Job] = {}
     for argument in arguments:
-        path = Path(argument)
-        if argument == STANDARD_STREAM:
-            found = [Job(path=None, relative=Path("stdin"))]
-        elif is_folder(argument):
-            empty = Job(path=path, relative=path, problem="this folder has no pictures or PDFs")
-            found = list(_walk(path, path, _identity(output_folder))) or [empty]
-        else:
-            found = [Job(path=path, relative=Path(path.name or "unnamed"))]
-        for job in found:
-            jobs.setdefault(job.path and job.path.absolute(), job)
+        for job in _jobs_of(argument, output_folder):
+            jobs.setdefault(job.path.absolute() if isinstance(job.path, Path) else job.path, job)
     return list(jobs.values())
 
 
-def is_folder(path: str) -> bool:
+def is_folder(path: str | Url) -> bool:
+    if isinstance(path, Url):
+        return path.is_stored and path.is_dir()
     return os.path.isdir(path)  # noqa: PTH112 (Path takes "" for ".", and raises on long names)
 
 
-def _walk(folder: Path, top: Path, skipped: tuple[int, int] | None) -> Iterator[Job]:
+def _jobs_of(argument: str | Url, output_folder: Place | None) -> list[Job]:
+    if argument == STANDARD_STREAM:
+        return [Job(path=None, relative=Path("stdin"))]
+    path = argument if isinstance(argument, Url) else Path(argument)
+    job = Job(path=path, relative=Path(path.name or "unnamed"))
+    if is_folder(argument):
+        job.problem = "this folder has no pictures or PDFs"
+        if isinstance(path, Url):
+            return _list(path, output_folder) or [job]
+        return list(_walk(path, path, _identity(output_folder))) or [job]
+    if isinstance(path, Url) and not path.is_stored:
+        job.problem = "no such file; URLs are not fetched, so download it first"
+    elif isinstance(path, Url) and not path.is_file():
+        job.problem = "no such object or prefix"
+    return [job]
+
+
+def _walk(folder: Path, top: Path, skipped: Hashable) -> Iterator[Job]:
     """Sorted by name. Leaves out hidden files, links to folders and the `skipped` folder."""
     from ppocr6.sources import looks_readable
 
@@ -65,9 +89,27 @@ def _walk(folder: Path, top: Path, skipped: tuple[int, int] | None) -> Iterator[
             yield Job(path=path, relative=path.relative_to(top))
 
 
-def without_earlier_outputs(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
+def _list(prefix: Url, skipped: Place | None) -> list[Job]:
+    """What `_walk` would find if the prefix were a folder."""
+    from ppocr6.sources import looks_readable
+
+    outputs = f"{str(skipped).rstrip('/')}/"
+    holds_outputs = isinstance(skipped, Url) and len(skipped.as_prefix) > len(prefix.as_prefix)
+    jobs = []
+    for url in prefix.objects():
+        # A key may be anything, but its output must stay below the output folder.
+        path = Path(url.key.removeprefix(prefix.as_prefix))
+        parts = path.parts[1:] if path.anchor else path.parts
+        is_hidden = not parts or any(part.startswith(".") for part in parts)
+        if not (is_hidden or (holds_outputs and str(url).startswith(outputs))):
+            jobs.append(Job(path=url, relative=Path(*parts)))
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:  # an odd extension costs a request
+        return list(compress(jobs, pool.map(looks_readable, (cast(Path, j.path) for j in jobs))))
+
+
+def without_earlier_outputs(jobs: list[Job], folder: Place, suffix: str) -> list[Job]:
     """When outputs lie among the inputs, a resumed run must not take them for new inputs."""
-    outputs = set()
+    outputs: set[Hashable] = set()
     for job in jobs:
         if not job.problem:
             names = (job.relative.with_suffix(""), job.relative)
@@ -76,7 +118,7 @@ def without_earlier_outputs(jobs: list[Job], folder: Path, suffix: str) -> list[
     return [job for job in jobs if _identity(job.path) not in outputs]
 
 
-def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
+def place_in_folder(jobs: list[Job], folder: Place, suffix: str) -> list[Job]:
     """Give each job an output of its own, `<stem><suffix>`. Returns those that needed another."""
     jobs = [job for job in jobs if not job.problem]
     stems = names = [job.relative.with_suffix("") for job in jobs]
@@ -98,9 +140,11 @@ def place_in_folder(jobs: list[Job], folder: Path, suffix: str) -> list[Job]:
 
 def _below_common_folder(jobs: list[Job]) -> list[Path]:
     # Unlike `resolve`, `abspath` keeps the name that a link was given.
-    paths = [Path(os.path.abspath(job.path or job.relative)) for job in jobs]  # noqa: PTH100
+    places = (job.path or job.relative for job in jobs)
+    names = (f"/{at.bucket}/{at.key}" if isinstance(at, Url) else at for at in places)
+    paths = [Path(os.path.abspath(name)) for name in names]  # noqa: PTH100
     levels = zip(*(path.parent.parts for path in paths), strict=False)
-    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    depth = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return [Path(*path.parts[max(depth, 1) :]) for path in paths]
 
 
@@ -119,7 +163,10 @@ def _folded(path: Path) -> str:
     return unicodedata.normalize("NFD", str(path)).casefold()
 
 
-def _identity(path: Path | None) -> tuple[int, int] | None:
+def _identity(path: Place | None) -> Hashable:
+    """Equal for two names of one file, and None if it is not there."""
+    if isinstance(path, Url):
+        return str(path) if path.is_file() else None
     try:
         status = path.stat() if path else None
     except OSError:

@@ -1,0 +1,86 @@
+"""Joining a Ray cluster, or starting one that keeps to this machine."""
+
+import logging
+import os
+import socket
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from unittest.mock import patch
+
+from ppocr6.errors import OCRError
+from ppocr6.extras import needs_extra
+
+_CONNECT_SECONDS = 5
+
+# Ray reads these when it is imported. The environment may override them.
+_TO_JOIN = {
+    "RAY_NUM_REDIS_GET_RETRIES": "1",  # its own 20 tries take a quarter of an hour
+    "RAY_py_gcs_connect_timeout_s": str(_CONNECT_SECONDS),
+}
+_TO_START = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system, this means loopback only
+}
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """`address` is HOST:PORT, `auto` or `local`. Meanwhile Ray says nothing on the terminal."""
+    is_ours = address == "local"
+    with ExitStack() as stack:
+        settings = {**(_TO_START if is_ours else _TO_JOIN), **os.environ}
+        stack.enter_context(patch.dict(os.environ, settings, RAY_USAGE_STATS_ENABLED="0"))
+        stack.enter_context(_quiet())
+        with needs_extra("ray"):
+            import ray
+            import ray.data
+
+        for logger in map(logging.getLogger, ("ray", "ray.data")):  # its log files stay
+            logger.handlers = [h for h in logger.handlers if type(h).__name__ != "PlainRayHandler"]
+            logger.addHandler(logging.NullHandler())
+        stack.callback(ray.shutdown)
+        try:
+            _init(address)
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            what = "start Ray" if is_ours else f"join a Ray cluster at {address}"
+            raise OCRError(f"cannot {what}: {_cause_of(error)}") from error
+        yield
+
+
+def _init(address: str) -> None:
+    import ray
+    from ray._private.services import canonicalize_bootstrap_address, find_node_ids
+
+    if found := canonicalize_bootstrap_address(address):
+        # Ray would wait for minutes in both cases.
+        host, _, port = found.rpartition(":")
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        if not find_node_ids():
+            raise ConnectionError(
+                "this machine is not one of its nodes; run the command on one, "
+                f"or join with `ray start --address {found}`"
+            )
+    # Ray has no setting for either of these.
+    with (
+        # It would publish our command line, with any --password, as the job's name.
+        patch("ray._private.utils.get_entrypoint_name", return_value="ppocr6 read"),
+        # With the dashboard off, this process only reports usage. Even when that is off too, it
+        # asks the metadata services of three clouds where it runs.
+        patch("ray._private.node.Node.start_api_server"),
+    ):
+        ray.init(address, include_dashboard=False, configure_logging=False, log_to_driver=False)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Ray prints news of dead workers to standard output, where our results go."""
+    with (
+        open(os.devnull, "w", encoding="utf-8") as nowhere,  # noqa: PTH123
+        redirect_stdout(nowhere),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield
+
+
+def _cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
