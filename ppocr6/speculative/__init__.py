@@ -1,0 +1,13 @@
+"""Greedy decoding of a document VLM that checks a draft many tokens a pass. Needs torch.
+
+model.py      text and pictures → jobs for the engine
+engine.py     the loop: admit, draft, schedule, verify
+job.py        a prompt and the branches that continue it
+drafter.py    what a drafter is, and the one that follows a given text
+cursor.py     where the output has got to in that text
+schedule.py   how much of each draft is worth checking
+target.py     the network, run on the tokens of all branches packed into one row
+cache.py      keys and values that a job's branches share
+forks.py      how granite-docling is made to read one region of a page
+linear.py     faster matrix products on a CPU
+"""
