@@ -5,6 +5,10 @@ import math
 from dataclasses import dataclass, field
 
 from ppocr6.errors import OptionError
+from ppocr6.options import Limits
+
+# Tighter than the library's, as several strangers' files are in memory at once.
+LIMITS = Limits(max_pixels=100_000_000, max_bytes=100_000_000, max_pages=1000)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -98,7 +98,9 @@ def is_idle(client):
 
 def test_the_guards_import_no_engine_and_no_pdf_library():
     code = "import sys, ppocr6.server.guards; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, encoding="utf-8"
+    ).stdout
     assert "uvicorn" in loaded.split()
     assert not {"ppocr6.ocr", "onnxruntime", "cv2", "pypdfium2", "pikepdf"} & set(loaded.split())
 

@@ -1,0 +1,74 @@
+"""The app behind `ppocr6 serve`."""
+
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+
+from ppocr6.ocr import OCR
+from ppocr6.server import native, paddle
+from ppocr6.server.guards import Refusal, guarded_app
+from ppocr6.server.reader import Reader
+from ppocr6.server.settings import Settings
+
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/style.css": ("style.css", "text/css"),
+    "/main.js": ("main.js", "text/javascript"),
+    "/api.js": ("api.js", "text/javascript"),
+    "/sheet.js": ("sheet.js", "text/javascript"),
+}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def create_app(ocr: OCR, settings: Settings | None = None) -> FastAPI:
+    """An ASGI app that reads with `ocr`, and takes files within its limits."""
+    settings = settings or Settings()
+    app = guarded_app(
+        "ppocr6",
+        settings,
+        # Enough to keep every core busy. A GPU also needs lines to fill its batches with.
+        concurrency=max(4 if ocr.device == "cpu" else 8, ocr._workers.count),
+        max_bytes=ocr._limits.max_bytes,
+        error_body=_error_body,
+        public=_PAGE,
+    )
+    reader = Reader(ocr, app.state.registry)
+    native.add_route(app, reader)
+    paddle.add_route(app, reader)
+
+    @app.get("/health", summary="What is serving")
+    async def health(request: Request) -> dict[str, Any]:
+        """It never waits behind work, and needs no key."""
+        return {
+            "status": "ok",
+            "version": app.version,
+            "models": ocr.models,
+            "device": ocr.device,
+            "backend": ocr.backend,
+            "needs_key": settings.api_key is not None,
+            "max_bytes": ocr._limits.max_bytes,
+            **paddle.envelope(request, 0, "Healthy"),
+        }
+
+    for path, (name, kind) in _PAGE.items():
+        _add_file(app, path, (files(__package__) / "page" / name).read_bytes(), kind)
+    return app
+
+
+def _add_file(app: FastAPI, path: str, content: bytes, kind: str) -> None:
+    @app.api_route(path, methods=["GET", "HEAD"], include_in_schema=False)
+    async def file() -> Response:
+        return Response(content, headers=_PAGE_HEADERS, media_type=kind)
+
+
+def _error_body(request: Request, refusal: Refusal) -> dict[str, Any]:
+    if request.scope["path"] == request.scope.get("root_path", "").rstrip("/") + paddle.PATH:
+        return paddle.envelope(request, refusal.status, refusal.message)
+    return {"error": {"status": refusal.status, "message": refusal.message}}

@@ -1,0 +1,187 @@
+"""`POST /v1/ocr`: a file in a form → any of our formats, or a JSON line for each page."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Generator
+from contextlib import ExitStack, closing
+from pathlib import PurePosixPath
+from typing import IO, Annotated, Any, Self
+from urllib.parse import quote
+
+from fastapi import Depends, FastAPI, Request, Response
+from PIL import Image
+from pydantic import BaseModel, Field, model_validator
+from starlette.datastructures import FormData, UploadFile
+
+from ppocr6.errors import OptionError
+from ppocr6.formats import SUFFIXES, json, write
+from ppocr6.formats.characters import printable
+from ppocr6.formats.original import Original
+from ppocr6.options import ReadOptions
+from ppocr6.server.guards import Refusal, Turn, turn_of
+from ppocr6.server.pictures import base64_jpeg, shrunk
+from ppocr6.server.reader import Reader
+from ppocr6.server.response import Lines, Written
+
+MEDIA_TYPES = {
+    "json": "application/json",
+    "text": "text/plain",
+    "layout": "text/plain",
+    "md": "text/markdown",
+    "hocr": "text/html",
+    "alto": "application/xml",
+    "tsv": "text/tab-separated-values",
+    "pdf": "application/pdf",
+    "overlay": "image/png",
+}
+_HOW_TO_SEND = "send it as the multipart field `file`, as with curl -F file=@page.png"
+_LONGEST_NAME = 200  # characters
+_STATUSES: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The result.", "content": {kind: {} for kind in MEDIA_TYPES.values()}},
+    401: {"description": "The API key is missing or wrong."},
+    413: {"description": "The file is past a limit on bytes, pixels or pages."},
+    422: {"description": "The file cannot be read, or an option is wrong."},
+    503: {"description": "The queue is full. Retry-After says when to come back."},
+    504: {"description": "The time limit passed."},
+}
+
+
+class Options(BaseModel, extra="forbid"):
+    """Each may come in the query or in the form."""
+
+    format: str = Field(
+        "json", description="What to answer with.", json_schema_extra={"enum": [*MEDIA_TYPES]}
+    )
+    stream: bool = Field(False, description="Answer with a line of JSON for each page.")
+    pictures: bool = Field(False, description="Add a picture of the page to each streamed line.")
+    pages: str | None = Field(None, description="Such as 1-3,7,10-.")
+    password: str | None = Field(None, description="Of a locked PDF. Best sent in the form.")
+    dpi: float | None = Field(None, description="Resolution at which PDF pages are read.")
+    force_ocr: bool = Field(False, description="Ignore the text that a PDF already has.")
+    allowed: str | None = Field(None, description="Read only these characters.")
+    min_confidence: float = Field(
+        ReadOptions().min_confidence, description="Drop lines that are less sure, from 0 to 1."
+    )
+    break_signature: bool = Field(False, description="Let format=pdf rewrite a signed PDF.")
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.format not in MEDIA_TYPES:
+            raise ValueError(
+                f"unknown format {self.format!r}; choose from {', '.join(MEDIA_TYPES)}"
+            )
+        if self.stream and self.format != "json":
+            raise ValueError(f"stream=true gives JSON, so it cannot go with format={self.format}")
+        if self.pictures and not self.stream:
+            raise ValueError("pictures=true needs stream=true")
+        return self
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"format", "stream", "pictures", "break_signature"})
+
+
+class _Upload(io.BufferedReader):
+    """The name shows in messages and results. Nothing is ever opened by it."""
+
+    name: str | None = None  # type: ignore[assignment]
+
+
+def add_route(app: FastAPI, reader: Reader) -> None:
+    @app.post(
+        "/v1/ocr",
+        summary="Read a picture or a PDF",
+        response_class=Response,
+        responses=_STATUSES,
+        openapi_extra=_request_schema(),
+    )
+    async def read(request: Request, form: Annotated[FormData, Depends(_form)]) -> Response:
+        """Options may come in the query or in the form."""
+        file, options, turn = _file(form), _options(request, form), turn_of(request)
+        if options.stream:
+            return Lines(turn, _lines(reader, file, options, turn))
+
+        def write_result(target: IO[bytes]) -> None:
+            with closing(reader.pages(file, turn, **options.reading)) as pages:
+                write(
+                    pages,
+                    options.format,
+                    target,
+                    source=file,
+                    password=options.password,
+                    limits=reader.limits,
+                    break_signature=options.break_signature,
+                )
+
+        headers = {
+            "Content-Disposition": _attachment(file.name, options.format),
+            "X-Content-Type-Options": "nosniff",
+        }
+        return Written(turn, write_result, MEDIA_TYPES[options.format], headers)
+
+
+def _lines(
+    reader: Reader, file: _Upload, options: Options, turn: Turn
+) -> Generator[str, None, None]:
+    """Each is a whole result of one page, as `Document.from_json` reads it."""
+    with ExitStack() as stack:
+        if options.pictures:
+            original = stack.enter_context(closing(Original(file, options.password, reader.limits)))
+        for page in stack.enter_context(closing(reader.pages(file, turn, **options.reading))):
+            line = "".join(json.render([page], file.name))
+            if options.pictures:
+                picture = shrunk(Image.fromarray(original.pixels(page)), (page.width, page.height))
+                url = f"data:image/jpeg;base64,{base64_jpeg(picture)}"
+                line = f'{line.rstrip()[:-1]},"picture":"{url}"}}\n'
+            yield line
+
+
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise Refusal(422, f"there is no file: {_HOW_TO_SEND}")
+    async with request.form(max_files=1, max_fields=32) as form:
+        yield form
+
+
+def _file(form: FormData) -> _Upload:
+    part = form.get("file")
+    if isinstance(part, str):
+        raise OptionError(f"file is text, and URLs and paths are never opened: {_HOW_TO_SEND}")
+    if not isinstance(part, UploadFile):
+        raise OptionError(f"there is no whole file: {_HOW_TO_SEND}")
+    file = _Upload(part.file)  # type: ignore[arg-type]
+    file.name = printable(re.split(r"[/\\]", part.filename or "")[-1])[-_LONGEST_NAME:] or None
+    return file
+
+
+def _options(request: Request, form: FormData) -> Options:
+    """An empty value, as a form sends for a box left blank, counts as not given."""
+    items = [*request.query_params.multi_items(), *form.multi_items()]
+    given = [(name, value) for name, value in items if value != ""]
+    for name, count in Counter(name for name, _ in given).items():
+        if count > 1:
+            raise OptionError(f"{name} is given {count} times; give it once")
+    return Options.model_validate(
+        {name: value for name, value in given if value is not form["file"]}
+    )
+
+
+def _attachment(name: str | None, format: str) -> str:
+    stem = PurePosixPath(name or "").stem.strip(". ") or "result"
+    # So that a download cannot replace the PDF that was sent.
+    name = stem + ".ocr" * (format == "pdf") + SUFFIXES[format]
+    plain = re.sub(r"[^\w. -]", "_", name, flags=re.ASCII)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+
+
+def _request_schema() -> dict[str, Any]:
+    """By hand, as FastAPI cannot declare a value that may come in either of two places."""
+    options = Options.model_json_schema()["properties"]
+    file = {"type": "string", "format": "binary", "description": "A picture or a PDF."}
+    fields = {"file": file, "password": options.pop("password")}
+    form = {"type": "object", "required": ["file"], "properties": fields}
+    return {
+        "parameters": [{"name": n, "in": "query", "schema": s} for n, s in options.items()],
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}}},
+    }

@@ -1,0 +1,27 @@
+"""The engine, as a request uses it: in its turn, until it is cancelled, and counted."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter
+
+from ppocr6.document import Page
+from ppocr6.ocr import OCR
+from ppocr6.server.guards import Turn
+from ppocr6.sources import Source
+
+
+class Reader:
+    def __init__(self, ocr: OCR, registry: CollectorRegistry) -> None:
+        self.limits = ocr._limits
+        self._ocr = ocr
+        self._pages = Counter("ppocr6_pages", "Pages that were read.", registry=registry)
+
+    def pages(self, source: Source, turn: Turn, **options: Any) -> Generator[Page, None, None]:
+        with closing(self._ocr.stream_many([source], cancel=turn.cancel, **options)) as files:
+            for index, page in enumerate(next(files)):
+                self._pages.inc()
+                yield page
+                if index:  # a lone page should not queue again just to learn that it was the last
+                    turn.give_way()

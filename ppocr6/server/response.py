@@ -1,0 +1,66 @@
+"""An answer that blocking code writes, on the thread of the request's turn."""
+
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import anyio.from_thread
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from ppocr6.server.guards import Turn
+
+_HELD_BYTES = 1 << 20
+
+
+class Written(Response):
+    """Nothing is sent until `write` has returned, so a fault on any page has its own status."""
+
+    def __init__(
+        self,
+        turn: Turn,
+        write: Callable[[IO[bytes]], None],
+        media_type: str,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(headers=headers, media_type=media_type)
+        self._turn = turn
+        self._write = write
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with SpooledTemporaryFile(_HELD_BYTES) as file:
+            await self._turn.run(partial(self._write, file))
+            self.headers["Content-Length"] = str(file.tell())
+            file.seek(0)
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            while chunk := file.read(_HELD_BYTES):
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await send({"type": "http.response.body"})
+
+
+class Lines(Response):
+    """JSON lines, each sent when it is made. A fault before the first still has its own status."""
+
+    media_type = "application/x-ndjson"
+
+    def __init__(self, turn: Turn, lines: Generator[str, None, None]) -> None:
+        self.init_headers({"X-Accel-Buffering": "no"})  # or nginx would hold the lines back
+        self.background = None
+        self._turn = turn
+        self._lines = lines
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        head = {"type": "http.response.start", "status": 200, "headers": self.raw_headers}
+
+        def send_all() -> None:
+            with closing(self._lines):
+                for index, line in enumerate(self._lines):
+                    if not index:
+                        anyio.from_thread.run(send, head)
+                    body = {"type": "http.response.body", "body": line.encode(), "more_body": True}
+                    anyio.from_thread.run(send, body)
+
+        await self._turn.run(send_all)
+        await send({"type": "http.response.body"})
