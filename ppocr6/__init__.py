@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ppocr6.document import Block, Cell, Document, Line, Page, Word
+from ppocr6.document import Block, Cell, Document, Line, Page, Referral, Review, Word
 from ppocr6.errors import DeviceError, InputError, LimitError, ModelError, OCRError, OptionError
 from ppocr6.options import VLM, Limits
 
@@ -25,6 +25,8 @@ __all__ = [
     "OCRError",
     "OptionError",
     "Page",
+    "Referral",
+    "Review",
     "Word",
     "write",
 ]

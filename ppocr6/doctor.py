@@ -2,28 +2,20 @@
 
 import importlib
 import platform
-import re
 import sys
 from collections.abc import Iterator
 from importlib import metadata
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from ppocr6.errors import OCRError
 from ppocr6.runtime.cores import usable_cores
+from ppocr6.runtime.wheels import OUR_WHEELS, swap_command, wheels_of
 from ppocr6.weights import choose
 from ppocr6.weights.catalogue import CATALOGUE
 from ppocr6.weights.hub import is_intact
 from ppocr6.weights.presets import PRESETS
 from ppocr6.weights.store import VARIABLE, cache_root, folder_of, holds, named_root
-
-# The wheels of a family install one and the same module, over one another.
-FAMILIES = {
-    "onnxruntime": re.compile(
-        r"onnxruntime(-(gpu|directml|openvino|qnn|rocm|migraphx|cann|silicon|training(-cpu)?))?"
-    ),
-    "cv2": re.compile(r"opencv(-contrib)?-python(-headless)?"),
-}
-OUR_WHEELS = {"onnxruntime": "onnxruntime", "cv2": "opencv-python-headless"}
 
 
 class Finding(NamedTuple):
@@ -37,9 +29,7 @@ def examine() -> Iterator[Finding]:
     yield Finding(
         "Python", f"{platform.python_version()} on {platform.platform()}, {sys.executable}"
     )
-    installed = installed_wheels()
-    libraries = [*_library("ONNX Runtime", "onnxruntime", installed)]
-    libraries += _library("OpenCV", "cv2", installed)
+    libraries = [*_library("ONNX Runtime", "onnxruntime"), *_library("OpenCV", "cv2")]
     yield from libraries
     if not any(finding.fix for finding in libraries):
         yield from _machine()
@@ -49,34 +39,20 @@ def examine() -> Iterator[Finding]:
         yield Finding("Weights", "cannot be listed", str(error))
 
 
-def installed_wheels() -> dict[str, str]:
-    """Versions by normalised name."""
-    return {
-        re.sub("[-_.]+", "-", name).lower(): wheel.version
-        for wheel in metadata.distributions()
-        if (name := wheel.name)
-    }
-
-
-def _library(topic: str, module: str, installed: dict[str, str]) -> Iterator[Finding]:
-    wheels = sorted(name for name in installed if FAMILIES[module].fullmatch(name))
-    versions = ", ".join(f"{name} {installed[name]}" for name in wheels)
-
-    def reinstall(wheel: str) -> str:
-        # Removing just one would take files from the others.
-        removal = f"pip uninstall -y {' '.join(wheels)} && " if wheels else ""
-        return f"{removal}pip install {wheel}"
-
+def _library(topic: str, module: str) -> Iterator[Finding]:
+    wheels = wheels_of(module)
+    versions = ", ".join(f"{name} {version}" for name, version in wheels.items())
+    ours = OUR_WHEELS[module]
     try:
         version = _import(module).__version__
     except Exception as error:  # a half-overwritten extension can raise anything
         cause = " ".join(str(error).split())
-        yield Finding(topic, f"{module} cannot be imported: {cause}", reinstall(OUR_WHEELS[module]))
+        yield Finding(topic, f"{module} cannot be imported: {cause}", swap_command(wheels, ours))
         return
     if len(wheels) > 1:
         # Whoever added another wheel wanted what it has beyond ours: a GPU, windows, contrib.
-        wanted = next(name for name in wheels if name != OUR_WHEELS[module])
-        yield Finding(topic, f"these wheels overwrite each other: {versions}", reinstall(wanted))
+        fix = swap_command(wheels, next(name for name in wheels if name != ours))
+        yield Finding(topic, f"these wheels overwrite each other: {versions}", fix)
     else:
         yield Finding(topic, versions or version)
 
@@ -91,6 +67,8 @@ def _import(module: str) -> Any:
 
 def _machine() -> Iterator[Finding]:
     yield Finding("Providers", ", ".join(_import("onnxruntime").get_available_providers()))
+    others = [name for name in ("openvino", "torch") if find_spec(name)]
+    yield Finding("Back ends", ", ".join(["onnxruntime", *others]))
     yield Finding("Threads", str(usable_cores()))
 
 

@@ -30,6 +30,10 @@ class RecognizerConfig:
     stretch: float | None = None  # the factor on a line's width that it was trained for
     right_to_left: bool = False  # it emits characters as they stand, the last one read first
 
+    @property
+    def class_count(self) -> int:
+        return len(self.characters) + 2
+
 
 Config: TypeAlias = DetectorConfig | RecognizerConfig
 

@@ -11,6 +11,7 @@ from typing import Self, TypedDict, Unpack
 import numpy as np
 
 from ppocr6.arrays import Pixels
+from ppocr6.backends import open_backend
 from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.document import Document, Line, Page, Quad
 from ppocr6.errors import OptionError
@@ -18,11 +19,10 @@ from ppocr6.extras import needs_extra
 from ppocr6.geometry import as_tuples, covers, moved, unturn
 from ppocr6.layout import arrange
 from ppocr6.options import VLM, Limits, ReadOptions
-from ppocr6.recognition import Found, Reader, Recognizer, warnings_for
+from ppocr6.recognition import Found, Reader, Recognizer, patchy_lines, warnings_for
 from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.lookahead import map_ahead
-from ppocr6.runtime.onnx_network import OnnxNetwork
-from ppocr6.runtime.workers import Job, Workers
+from ppocr6.runtime.workers import Job
 from ppocr6.sources import Source, open_sheets, to_pixels
 from ppocr6.sources.sheet import Sheet
 from ppocr6.weights import choose
@@ -72,7 +72,7 @@ class OCR:
             threads = usable_cores()
         elif not isinstance(threads, int) or threads < 1:
             raise OptionError(f"threads must be a whole number of 1 or more, not {threads!r}")
-        self.device, self.backend = device, backend
+        self._backend = open_backend(backend, device, threads)
         self._refiner = None
         if vlm is not None:
             settings = vlm if isinstance(vlm, VLM) else VLM(vlm)
@@ -82,19 +82,21 @@ class OCR:
         choice = choose(model, lang, fallback=fallback)
         self._models = choice.names
         self._limits = limits or Limits()
-        self._workers = Workers(threads)
-        # Upper rungs load when they are first needed, which for clean pages may be never.
-        # A page is at least two tiles, each on a worker. Any further cores help inside the tiles.
+        self._workers = self._backend.workers
+        # Upper rungs may load when they are first needed, which for clean pages is never.
         self._detectors = [
             Detector(
-                OnnxNetwork(rung.onnx, max(1, threads - 1), lazy=index > 0), rung.detector_config()
+                self._backend.detector(rung, lazy=index > 0),
+                rung.detector_config(),
+                self._backend.tile_side,
             )
             for index, rung in enumerate(choice.detectors)
         ]
-        readers = [
-            Reader(OnnxNetwork(rung.onnx, lazy=index > 0), rung.recognizer_config(), rung.label)
-            for index, rung in enumerate(choice.readers)
-        ]
+        readers = []
+        for index, rung in enumerate(choice.readers):
+            config = rung.recognizer_config()
+            ranker = self._backend.ranker(rung, config, lazy=index > 0)
+            readers.append(Reader(ranker, config, rung.name, rung.label))
         self._cascade = Recognizer(readers)
         self._best_reader = Recognizer(readers[-1:])
 
@@ -102,6 +104,23 @@ class OCR:
     def models(self) -> tuple[str, ...]:
         """Names of the networks in use: detectors, then recognisers, each cheapest first."""
         return self._models
+
+    @property
+    def device(self) -> str:
+        """Where the networks run: `cpu` or `cuda:N`."""
+        return str(self._backend.device)
+
+    @property
+    def backend(self) -> str:
+        return self._backend.name
+
+    @property
+    def threads(self) -> int:
+        return self._workers.count
+
+    @property
+    def limits(self) -> Limits:
+        return self._limits
 
     def read(self, source: Source, **options: Unpack[Options]) -> Document:
         """Read a path, bytes, a binary file, a PIL image or an RGB array. Never a URL.
@@ -134,10 +153,7 @@ class OCR:
         job = Job(self._workers, options.pop("cancel", None))
         settings = ReadOptions(**options)  # type: ignore[misc]  # `cancel` is gone
         files = (open_sheets(source, settings, self._limits, self.recognize) for source in sources)
-        # While one page is between stages, another keeps the workers busy.
-        depth = 1 if self._workers.count == 1 else 3 + self._workers.count // 4
-        if self._refiner:
-            depth += PAGES_AT_THE_VLM
+        depth = self._backend.pages_at_once + (PAGES_AT_THE_VLM if self._refiner else 0)
         return map_ahead(lambda sheet: self._read(sheet, settings, job), files, depth, job.cancel)
 
     def detect(self, image: Source) -> list[Quad]:
@@ -191,7 +207,8 @@ class OCR:
         if self._refiner is None or options.allowed:
             return page
         dropped = [item.line for item in found if not item.is_text(options.min_confidence)]
-        return self._refiner.refine(page, sheet.pixels, job, dropped=dropped)
+        patchy = [line for line in patchy_lines(found) if line not in dropped]
+        return self._refiner.refine(page, sheet.pixels, job, dropped=dropped, patchy=patchy)
 
     def _read_picture(
         self, pixels: Pixels, options: ReadOptions, job: Job

@@ -1,6 +1,8 @@
 """The `ppocr6` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
+import io
+import sys
 
 import click
 
@@ -22,6 +24,8 @@ class Commands(click.Group):
         return importlib.import_module(f"ppocr6.cli.{cmd_name.replace('-', '_')}").command
 
     def invoke(self, ctx: click.Context) -> object:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's would be a code page
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         try:
             return super().invoke(ctx)
         except OptionError as error:

@@ -9,7 +9,7 @@ from ppocr6.arrays import Floats, Pixels
 from ppocr6.detection.canvas import Canvas
 from ppocr6.detection.db import find_quads
 from ppocr6.detection.pieces import join_pieces
-from ppocr6.detection.tiles import Tile, plan_tiles
+from ppocr6.detection.tiles import Tile, plan_square_tiles, plan_tiles
 from ppocr6.geometry import NO_QUADS, contains, grow, heights, lengths
 from ppocr6.model import DetectorConfig
 from ppocr6.runtime.network import Network, Normalizer
@@ -29,7 +29,11 @@ HEADLINE = 72  # pixels; a line any higher outgrows what the network sees, and b
 
 
 class Detector:
-    def __init__(self, network: Network, config: DetectorConfig) -> None:
+    def __init__(
+        self, network: Network, config: DetectorConfig, tile_side: int | None = None
+    ) -> None:
+        """With `tile_side`, the network is shown no larger square than that."""
+        self._tile_side = tile_side
         self._network = network
         self._config = config
         self._normalize = Normalizer(config.mean, config.std)
@@ -82,7 +86,9 @@ class Detector:
                 kept = chances[rows.kept_of_seen, columns.kept_of_seen]
                 kernels[rows.kept, columns.kept] = cv2.convertScaleAbs(kept, alpha=255)
 
-        job.map(run, plan_tiles(canvas.pixels), cost=lambda tile: tile.area)
+        side = self._tile_side
+        tiles = plan_square_tiles(canvas.pixels, side) if side else plan_tiles(canvas.pixels)
+        job.map(run, tiles, cost=lambda tile: tile.area)
         quads = canvas.to_page(join_pieces(find_quads(kernels, self._config), kernels.shape))
         return quads[_thickness(quads) >= THINNEST]
 

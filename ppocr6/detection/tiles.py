@@ -60,6 +60,26 @@ def plan_tiles(canvas: Pixels) -> list[Tile]:
     ]
 
 
+def plan_square_tiles(canvas: Pixels, side: int) -> list[Tile]:
+    """Tiles of one size, for a device that is quick only at shapes it has seen.
+
+    They are smaller only where the canvas is.
+    """
+
+    def spans(length: int) -> list[Span]:
+        if length <= side:
+            return [Span(slice(0, length), slice(0, length))]
+        count = math.ceil((length - 4 * CONTEXT) / (side - 4 * CONTEXT))
+        starts = [(length - side) * index // (count - 1) for index in range(count)]
+        seams = [(start + side + following) // 2 for start, following in pairwise(starts)]
+        return [
+            Span(slice(start, start + side), slice(*kept))
+            for start, kept in zip(starts, pairwise([0, *seams, length]), strict=True)
+        ]
+
+    return [Tile(row, column) for row in spans(len(canvas)) for column in spans(canvas.shape[1])]
+
+
 def _spans(canvas: Pixels, count: int) -> list[Span]:
     """Divide the first axis."""
     length = len(canvas)

@@ -1,5 +1,6 @@
 """The recogniser: LCNetV4, a neck along the line, and the CTC head."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -102,4 +103,4 @@ class Recognizer(nn.Module):
         return self.classifier(self.neck(features))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.logits(self.features(x)).softmax(-1)
+        return self.logits(self.features(x)).softmax(-1, dtype=torch.float32)

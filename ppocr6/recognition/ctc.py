@@ -6,12 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ppocr6.arrays import Floats
+from ppocr6.runtime.ranking import SETTLED, Classes, Ranking
 
 BLANK = 0
-SETTLED = 0.9  # a step this sure has no rival worth looking for
 
 
 class Glyph(NamedTuple):
@@ -29,46 +27,37 @@ class Decoder:
         self.classes = ("", *characters, " ")
         self._reader = reader
 
-    def classes_of(self, allowed: str) -> NDArray[np.intp]:
+    def classes_of(self, allowed: str) -> Classes:
         """The blank, the space, and the characters of `allowed` that the dictionary has."""
         wanted = {"", " ", *allowed}
         return np.flatnonzero([text in wanted for text in self.classes])
 
-    def decode(
-        self, steps: Floats, start: float, pitch: float, allowed: NDArray[np.intp] | None = None
-    ) -> list[Glyph]:
-        """`steps` is [steps, classes]; step i covers `pitch` pixels from `start + i * pitch`."""
-        if allowed is not None:
-            steps = steps[:, allowed]
-        best = steps.argmax(axis=1)
-        chances = steps[np.arange(len(best)), best].tolist()
-        path = best.tolist()
+    def decode(self, ranking: Ranking, start: float, pitch: float) -> list[Glyph]:
+        """Step i covers `pitch` pixels from `start + i * pitch`."""
+        path, chances, rivals = (column.tolist() for column in ranking)
         glyphs = []
         first = 0
         for choice, run in groupby(path):
             stop = first + len(list(run))
             if choice != BLANK:
-                text = self.classes[choice if allowed is None else allowed[choice]]
                 confidence = max(chances[first:stop])
                 x = start + (first + stop) / 2 * pitch
-                glyphs.append(Glyph(text, x, confidence, confidence, self._reader))
+                glyphs.append(Glyph(self.classes[choice], x, confidence, confidence, self._reader))
             first = stop
         places = [glyph.x for glyph in glyphs]
         for step, chance in enumerate(chances):
-            if chance < SETTLED and glyphs and _rival_changes_text(steps[step], path, step):
+            if chance < SETTLED and glyphs and _rival_changes_text(rivals[step], path, step):
                 index = _nearest(places, start + (step + 0.5) * pitch)
                 if chance < glyphs[index].certainty:
                     glyphs[index] = glyphs[index]._replace(certainty=chance)
         return glyphs
 
 
-def _rival_changes_text(chances: Floats, path: list[int], step: int) -> bool:
+def _rival_changes_text(rival: int, path: list[int], step: int) -> bool:
     """A step's second choice may only move a character, or it may add one, such as a point."""
-    others = chances.copy()
-    others[path[step]] = -1
     before = path[step - 1] if step else BLANK
     after = path[step + 1] if step + 1 < len(path) else BLANK
-    return _collapse(before, path[step], after) != _collapse(before, int(others.argmax()), after)
+    return _collapse(before, path[step], after) != _collapse(before, rival, after)
 
 
 def _collapse(*path: int) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ppocr6.document import Line
 from ppocr6.geometry import heights, lengths
 from ppocr6.recognition.recognizer import Found
 from ppocr6.recognition.scripts import looks_vietnamese
@@ -14,6 +15,7 @@ PRINT = 2.4  # strokes to a line height; smudges and rows of ===== have fewer
 LINE_LIKE = 3  # shorter boxes that read as nothing are mostly not text
 PHRASE = 4  # a word or two
 ADVICE = "if it is in another script, name its language with --lang (lang= in Python)"
+PATCHY = 0.15  # the unread share of a line from which another reader should see it
 
 
 def warnings_for(found: Sequence[Found]) -> tuple[str, ...]:
@@ -34,3 +36,8 @@ def warnings_for(found: Sequence[Found]) -> tuple[str, ...]:
     if lost := int(((unread >= PHRASE) & (shares >= 0.5) & like_print).sum()):
         return (f"most of the text in {lost} line{'s' * (lost > 1)} could not be read; {ADVICE}",)
     return ()
+
+
+def patchy_lines(found: Sequence[Found]) -> list[Line]:
+    """On a page that is warned of, those that lack letters, however sure the rest of them is."""
+    return [item.line for item in found if item.unread >= PATCHY] if warnings_for(found) else []

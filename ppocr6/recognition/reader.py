@@ -7,12 +7,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ppocr6.errors import ModelError
 from ppocr6.geometry import heights
 from ppocr6.model import RecognizerConfig
 from ppocr6.recognition.ctc import Decoder, Glyph
 from ppocr6.recognition.strip import HEIGHT, Strip
-from ppocr6.runtime.network import Network, Normalizer
+from ppocr6.runtime.network import Normalizer
+from ppocr6.runtime.ranking import WIDEST, Ranker
 
 STRIDE = 8  # input pixels to a step of the official networks
 MIN_WIDTH = 32  # input pixels; a narrower line is padded
@@ -23,21 +23,23 @@ CONTEXT = HEIGHT  # what the network is shown on each side of the part that it d
 STROKE_PITCH = 11.0
 MIN_STRETCH, MAX_STRETCH = 0.6, 1.3
 COARSE, COARSE_STRETCH = 20, 0.8  # in a line under 20 pixels high, strokes merge and go uncounted
-ROOM = {"tiny": 0.85, "small": 1.0, "medium": 1.0}  # times all that: tiny is there for speed
+# Times all that, for the networks that it was measured on. Tiny is there for speed.
+ROOM = {"PP-OCRv6_tiny_rec": 0.85, "PP-OCRv6_small_rec": 1.0, "PP-OCRv6_medium_rec": 1.0}
 UNSQUEEZED = 1.5 * HEIGHT  # the least that a line is squeezed to: a lone 7 would become a 1
 
 
 class Reader:
     """Each call is one line at its own width, so no line's result depends on another."""
 
-    def __init__(self, network: Network, config: RecognizerConfig, label: str) -> None:
+    def __init__(self, ranker: Ranker, config: RecognizerConfig, name: str, label: str) -> None:
+        self._name = name
         self.label = label
         self.characters = frozenset(config.characters)
         self.right_to_left = config.right_to_left
-        self._network = network
+        self._rank = ranker
         self._height = config.height
         # Other networks read at the width that they were trained for.
-        self._stretch = config.stretch or (None if label in ROOM else 1.0)
+        self._stretch = config.stretch or (None if name in ROOM else 1.0)
         self._decoder = Decoder(config.characters, label)
         self._classes_of = lru_cache(maxsize=16)(self._decoder.classes_of)
         self._normalize = Normalizer((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))
@@ -59,22 +61,16 @@ class Reader:
             glyphs += kept
 
     def _read_window(self, strip: Strip, left: int, right: int, allowed: str | None) -> list[Glyph]:
-        zoom = (self._stretch or _stretch_for(strip, ROOM[self.label])) * self._height / HEIGHT
+        zoom = (self._stretch or _stretch_for(strip, ROOM[self._name])) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
+        width = min(width, WIDEST * self._height)
         pixels = cv2.resize(strip.pixels[:, left:right], (width, self._height))
         batch = self._normalize(pixels)
         if width < MIN_WIDTH:  # with mid-grey, as in training
             batch = np.pad(batch, ((0, 0), (0, 0), (0, 0), (0, MIN_WIDTH - width)))
-        steps = self._network(batch)[0]
-        if steps.shape[1] != len(self._decoder.classes):
-            raise ModelError(
-                f"the {self.label} recogniser has {steps.shape[1]} classes, but its "
-                f"inference.yml makes {len(self._decoder.classes)}: use the two files of one model"
-            )
-        pitch = batch.shape[3] / len(steps) * (right - left) / width
-        return self._decoder.decode(
-            steps, left, pitch, self._classes_of(allowed) if allowed else None
-        )
+        ranking = self._rank(batch, self._classes_of(allowed) if allowed else None)
+        pitch = batch.shape[3] / len(ranking.best) * (right - left) / width
+        return self._decoder.decode(ranking, left, pitch)
 
 
 def _stretch_for(strip: Strip, room: float) -> float:

@@ -16,7 +16,7 @@ def usable_cores(root: Path = Path("/")) -> int:
 def _quotas(root: Path) -> Iterator[float]:
     """In cores. A group is also bound by those above it."""
     try:
-        memberships = (root / "proc/self/cgroup").read_text().splitlines()
+        memberships = os.fsdecode((root / "proc/self/cgroup").read_bytes()).splitlines()
     except OSError:
         return
     for membership in memberships:
@@ -31,6 +31,7 @@ def _quotas(root: Path) -> Iterator[float]:
         for level in (path, *path.parents):
             folder = root / "sys/fs/cgroup" / mount / level
             with suppress(OSError, ValueError):  # no such file, or "max"
-                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
+                numbers = b" ".join((folder / file).read_bytes() for file in files)
+                quota, period = map(int, numbers.split())
                 if quota > 0:
                     yield quota / period

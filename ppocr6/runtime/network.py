@@ -1,5 +1,7 @@
 """The seam between the stages and whatever runs their networks."""
 
+import functools
+import threading
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -9,9 +11,21 @@ import numpy as np
 from ppocr6.arrays import Floats, Pixels
 
 Network: TypeAlias = Callable[[Floats], Floats]
-"""Takes [batch, 3, height, width] and gives probabilities. Many threads call it at once."""
+"""Takes [1, 3, height, width] and gives probabilities. Many threads call it at once."""
 
 Channels: TypeAlias = tuple[float, float, float]
+
+
+def on_first_call(load: Callable[[], Network]) -> Network:
+    """A network that is loaded only if it is needed."""
+    lock, loaded = threading.Lock(), functools.cache(load)
+
+    def network(batch: Floats) -> Floats:
+        with lock:
+            run = loaded()
+        return run(batch)
+
+    return network
 
 
 class Normalizer:

@@ -72,7 +72,7 @@ def name_of(source: object) -> str | None:
 
 def _open(source: FileSource, limits: Limits, cleanup: ExitStack) -> File:
     if isinstance(source, bytes | bytearray | memoryview):
-        _check_size(memoryview(source).nbytes, limits)
+        check_size(memoryview(source).nbytes, limits)
         content = bytes(source)
         return File(identify(content[:HEAD_BYTES]), content, len(content))
     if isinstance(source, str | os.PathLike):
@@ -97,7 +97,7 @@ def _open_path(path: Path, limits: Limits, cleanup: ExitStack) -> File:
         lasting = path.resolve()  # /dev/stdin may lead to a file that has no name any more
         if not stat.S_ISREG(status.st_mode) or not lasting.is_file():
             return _drain(stream, limits, cleanup)
-        _check_size(status.st_size, limits)
+        check_size(status.st_size, limits)
         return File(identify(stream.read(HEAD_BYTES)), lasting, status.st_size)
 
 
@@ -122,11 +122,11 @@ def _copy(stream: BinaryIO, target: BinaryIO, size: int, limits: Limits) -> bool
         if not chunk:
             return True
         target.write(chunk)
-        _check_size(target.tell(), limits)
+        check_size(target.tell(), limits)
     return False
 
 
-def _check_size(size: int, limits: Limits) -> None:
+def check_size(size: int, limits: Limits) -> None:
     if size > limits.max_bytes:
         raise LimitError(
             f"too large: it exceeds the limit of {limits.max_bytes:,} bytes; raise max_bytes"

@@ -34,12 +34,14 @@ class Choice:
 
 
 def choose(
-    model: str | os.PathLike[str], lang: str | None = None, *, fallback: bool = True
+    model: str | os.PathLike[str] | Choice, lang: str | None = None, *, fallback: bool = True
 ) -> Choice:
     """Find the networks, and download those that are missing.
 
     With `fallback`, the default networks give way to what is at hand if they cannot be had.
     """
+    if isinstance(model, Choice):  # made elsewhere, so that a cluster's workers all agree
+        return model
     language = None if lang is None else find_language(lang)
     if model == "builtin":
         choice = Choice((_own(BUILTIN / "det"),), (_own(BUILTIN / "rec"),))

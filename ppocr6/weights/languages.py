@@ -71,7 +71,7 @@ _OTHER_SCRIPTS = {
         "Ukrainian uk ukr": "ґєії",
     },
     "cyrillic": {
-        "Cyrillic cyrl az-cyrl uz-cyrl uzb-cyrl": "жя",
+        "Cyrillic cyrl az-cyrl aze-cyrl uz-cyrl uzb-cyrl": "жя",
         "Bulgarian bg bul": "жъ",
         "Kazakh kk kaz": "әғқңөұүһ",
         "Kyrgyz ky kir": "ңөү",

@@ -121,6 +121,6 @@ def fake_engine(*recognizers, detectors=(), threads=2):
     )
     with (
         mock.patch("ppocr6.ocr.choose", return_value=Choice(finders, readers)),
-        mock.patch("ppocr6.ocr.OnnxNetwork", lambda network, *_, **__: network),
+        mock.patch("ppocr6.backends.direct.OnnxNetwork", lambda network, *_, **__: network),
     ):
         return OCR(threads=threads)

@@ -29,6 +29,18 @@ def test_tiles_decide_every_pixel_once_and_see_beyond_their_seams(rows, columns,
     assert (decided == 1).all()
 
 
+@given(st.integers(1, 120), st.integers(1, 120))
+def test_square_tiles_decide_every_pixel_once_and_have_one_size(rows, columns):
+    decided = np.zeros((32 * rows, 32 * columns), np.uint8)
+    for tile in tiles.plan_square_tiles(decided, 640):
+        decided[tile.rows.kept, tile.columns.kept] += 1
+        for span, length in zip(tile, decided.shape, strict=True):
+            assert span.seen.stop - span.seen.start == min(640, length)
+            assert 0 <= span.seen.start <= max(span.kept.start - tiles.CONTEXT, 0)
+            assert min(span.kept.stop + tiles.CONTEXT, length) <= span.seen.stop <= length
+    assert (decided == 1).all()
+
+
 def test_a_seam_goes_between_lines():
     canvas = np.full((640, 480), 255, np.uint8)
     canvas[300:335, ::3] = 0

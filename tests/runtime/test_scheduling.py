@@ -1,5 +1,5 @@
 import threading
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import count, islice
 
 import pytest
@@ -70,3 +70,24 @@ def test_an_endless_group_is_drawn_only_a_little_ahead_and_is_closed():
     outer.close()
     assert next(drawn) <= 5 + 3
     assert events == ["cancelled", "closed"]
+
+
+def test_a_short_job_need_not_wait_for_a_long_one():
+    workers, started, done = Workers(1), threading.Event(), threading.Event()
+
+    def long_item(_):
+        started.set()
+        return done.wait(0.05)
+
+    with ThreadPoolExecutor(1) as caller:
+        long = caller.submit(Job(workers).map, long_item, range(500))
+        started.wait(30)
+        Job(workers).map(lambda _: done.set(), ["short"])
+    assert long.result()[-1]
+
+
+def test_the_callers_event_cancels_a_job():
+    cancel, started = threading.Event(), []
+    with pytest.raises(CancelledError):
+        Job(Workers(1), cancel).map(lambda n: (started.append(n), cancel.set()), [1, 2, 3])
+    assert started == [1]

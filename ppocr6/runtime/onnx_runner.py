@@ -1,0 +1,105 @@
+"""A network at one shape on ONNX Runtime, with its buffers bound on the device.
+
+A CUDA convolution remembers only its last shape, so each shape has a session of its own.
+"""
+
+import contextlib
+import hashlib
+import io
+import logging
+from pathlib import Path
+from typing import Any
+
+from ppocr6.errors import DeviceError
+from ppocr6.runtime.devices import Device
+from ppocr6.runtime.onnx_network import import_onnxruntime, one_line, session_options
+from ppocr6.runtime.pooling import Arrays
+from ppocr6.runtime.wheels import GPU_WHEEL, swap_command, wheels_of
+
+CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
+
+Providers = list[tuple[str, dict[str, Any]]]
+
+logger = logging.getLogger("ppocr6")
+
+
+class OnnxRunner:
+    def __init__(
+        self, graph: bytes, inputs: Arrays, device: Device, providers: Providers, threads: int
+    ) -> None:
+        onnxruntime = import_onnxruntime()
+        self._device = device
+        wanted = providers[0][0]
+        try:
+            self._session = onnxruntime.InferenceSession(
+                graph, session_options(threads), providers, enable_fallback=0
+            )
+        except Exception as error:  # ONNX Runtime's errors have no base of their own
+            raise DeviceError(f"cannot start {wanted} on {device}: {one_line(error)}") from error
+        if self._session.get_providers()[0] != wanted:  # it logs why, and goes on with the CPU
+            raise DeviceError(
+                f"ONNX Runtime could not load {wanted}, for the reason that it printed. It needs "
+                f"NVIDIA's driver and {'TensorRT, ' * (wanted == TENSORRT)}CUDA and cuDNN, which "
+                f"come with: {swap_command({}, GPU_WHEEL)}"
+            )
+        self._binding = self._session.io_binding()
+        self._inputs = [
+            onnxruntime.OrtValue.ortvalue_from_shape_and_type(x.shape, x.dtype.type, *device)
+            for x in inputs
+        ]
+        for described, value in zip(self._session.get_inputs(), self._inputs, strict=True):
+            self._binding.bind_ortvalue_input(described.name, value)
+        for described in self._session.get_outputs():
+            self._binding.bind_output(described.name, *device)
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        try:
+            for value, array in zip(self._inputs, inputs, strict=True):
+                value.update_inplace(array)
+            self._binding.synchronize_inputs()
+            self._session.run_with_iobinding(self._binding)
+            self._binding.synchronize_outputs()
+            # On the CPU, what comes back may be the buffer that the next run writes to.
+            return [array.copy() for array in self._binding.copy_outputs_to_cpu()]
+        except Exception as error:
+            raise DeviceError(f"a network failed on {self._device}: {one_line(error)}") from error
+
+
+def providers_for(device: Device, graph: bytes, engines: Path | None) -> Providers:
+    """With `engines`, a folder to keep TensorRT's in, that goes first and CUDA runs the rest."""
+    if not device.is_gpu:
+        return [(CPU, {})]
+    cuda = {"device_id": device.number, "arena_extend_strategy": "kSameAsRequested"}
+    if engines is None:
+        return [(CUDA, cuda)]
+    # An engine's own file name tells the GPU's generation, but not the weights or the shape.
+    key = hashlib.sha256(graph + import_onnxruntime().__version__.encode()).hexdigest()[:16]
+    try:
+        (engines / key).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DeviceError(f"cannot keep TensorRT's engines in {engines}: {error}") from error
+    tensorrt = {
+        "device_id": device.number,
+        "trt_fp16_enable": True,
+        "trt_layer_norm_fp32_fallback": True,
+        "trt_engine_cache_enable": True,
+        "trt_engine_cache_path": str(engines / key),
+        "trt_timing_cache_enable": True,
+        "trt_timing_cache_path": str(engines),
+    }
+    return [(TENSORRT, tensorrt), (CUDA, cuda)]
+
+
+def require_provider(provider: str, device: Device) -> None:
+    """Raise unless the installed wheel has it, and load NVIDIA's libraries."""
+    installed = wheels_of("onnxruntime")
+    fix = swap_command(installed, GPU_WHEEL)
+    clash = f"the wheels {' and '.join(installed)} overwrite each other"
+    onnxruntime = import_onnxruntime()
+    if provider not in onnxruntime.get_available_providers():
+        cause = clash if len(installed) > 1 else "the installed ONNX Runtime is not its GPU build"
+        raise DeviceError(f"{device} is not available, as {cause}. To mend that: {fix}")
+    if len(installed) > 1:
+        logger.warning("%s. To mend that: %s", clash, fix)
+    with contextlib.redirect_stdout(io.StringIO()):  # it prints advice where results go
+        onnxruntime.preload_dlls()

@@ -1,0 +1,30 @@
+"""Wheels that install one and the same module, over one another."""
+
+import re
+from importlib import metadata
+
+FAMILIES = {
+    "onnxruntime": re.compile(
+        r"onnxruntime(-(gpu|directml|openvino|qnn|rocm|migraphx|cann|silicon|training(-cpu)?))?"
+    ),
+    "cv2": re.compile(r"opencv(-contrib)?-python(-headless)?"),
+}
+OUR_WHEELS = {"onnxruntime": "onnxruntime", "cv2": "opencv-python-headless"}
+GPU_WHEEL = "onnxruntime-gpu"
+
+
+def wheels_of(module: str) -> dict[str, str]:
+    """The versions of those that are installed, by normalised name."""
+    installed = {
+        re.sub("[-_.]+", "-", name).lower(): wheel.version
+        for wheel in metadata.distributions()
+        if (name := wheel.name)
+    }
+    return {name: installed[name] for name in sorted(installed) if FAMILIES[module].fullmatch(name)}
+
+
+def swap_command(installed: dict[str, str], wanted: str) -> str:
+    """All of them go first: removing just one would take files from the others."""
+    removal = f"pip uninstall -y {' '.join(installed)} && " if installed else ""
+    requirement = f'"{wanted}[cuda,cudnn]"' if wanted == GPU_WHEEL else wanted
+    return f"{removal}pip install {requirement}"
