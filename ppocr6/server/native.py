@@ -169,8 +169,8 @@ def _options(request: Request, form: FormData) -> Options:
 
 def _attachment(name: str | None, format: str) -> str:
     stem = PurePosixPath(name or "").stem.strip(". ") or "result"
-    # So that a download cannot replace the PDF that was sent.
-    name = stem + ".ocr" * (format == "pdf") + SUFFIXES[format]
+    # So that a download takes the name neither of the PDF that was sent, nor of the plain text.
+    name = stem + {"pdf": ".ocr", "layout": ".layout"}.get(format, "") + SUFFIXES[format]
     plain = re.sub(r"[^\w. -]", "_", name, flags=re.ASCII)
     return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
 
