@@ -171,6 +171,8 @@ def _identity(path: Place | None) -> Hashable:
         status = path.stat() if path else None
     except OSError:
         return None
+    if path and status and not status.st_ino:  # some network drives on Windows number no files
+        return os.path.normcase(os.path.realpath(path))
     return (status.st_dev, status.st_ino) if status else None
 
 

@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -14,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ppocr6.cli import main
 from ppocr6.formats import SUFFIXES
 from tests.cli.read_stand_in import DAMAGED, ENDLESS, FAINT, LONG, StandIn
+from tests.cli.running import draw, files_in, start
 
-ROOT = Path(__file__).parents[2]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or links")
 
 
@@ -34,26 +33,6 @@ def read(monkeypatch):
         return result
 
     return run
-
-
-def draw(name, *widths):
-    """A file with a page of each width, which the stand-in reads as "<width>×10"."""
-    first, *rest = (Image.new("L", (width, 10), 255) for width in widths)
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    first.save(name, "TIFF", save_all=True, append_images=rest)
-    return name
-
-
-def files_in(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
-
-
-def start(*arguments, **more):
-    command = [sys.executable, "-m", "tests.cli.read_stand_in", "read", *arguments]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), **more.pop("env", {})}
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **more}
-    return subprocess.Popen(command, env=environment, **streams)
 
 
 def test_text_goes_to_standard_output_and_nothing_else_is_said(read):
@@ -207,6 +186,13 @@ def test_skip_existing_resumes_beside_the_inputs(read):
         ("a.tif --min-confidence 50", "from 0 to 1"),
         ("a.tif --dpi 0", "above 0"),
         ("a.tif --threads 0", "--threads"),
+        ("s3://scans/2024/", "needs --ray"),
+        ("a.tif -o gs://texts/", "needs --ray"),
+        ("a.tif -o https://texts.invalid/", "s3:// or gs://"),
+        ("a.tif --ray b.tif", "HOST:PORT"),
+        ("a.tif --ray ray://head.invalid:10001", "HOST:PORT"),
+        ("- --ray local", "not standard input"),
+        ("a.tif --ray local --device cuda:1", "each worker its GPU"),
     ],
 )
 def test_a_wrong_call_has_status_2_and_does_nothing(read, arguments, message):
@@ -216,10 +202,25 @@ def test_a_wrong_call_has_status_2_and_does_nothing(read, arguments, message):
     assert len(list(Path().iterdir())) == 2
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid such names")
 @pytest.mark.parametrize(
-    "name", ["größe 样本 (1)", "two\nlines\x1b[2J-->", "-f", os.fsdecode(b"\xff")]
+    ("url", "status", "message"),
+    [
+        ("https://me:secret@scans.invalid/a.png?key=secret", 1, "URLs are not fetched"),
+        ("s3://me:secret/half@scans/a.png", 2, "credentials in the environment"),
+    ],
 )
+def test_a_url_is_refused_without_its_secrets(read, url, status, message):
+    said = read(url, status=status).stderr
+    assert message in said and "secret" not in said
+
+
+def test_a_cluster_needs_the_extra(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    assert 'pip install ".[ray]"' in read(draw("a.tif", 20), "--ray", "local", status=1).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid such names")
+@pytest.mark.parametrize("name", ["größe 样本 (1)", "two\nlines\x1b[2J-->", "-f", "\udcff"])
 def test_any_file_name_works_and_is_shown_harmlessly(read, name):
     draw(f"in/{name}.tif", FAINT)
     read("in", "-o", "out/")
@@ -245,6 +246,7 @@ def test_output_is_utf_8_in_any_locale_and_only_what_is_needed_is_imported():
     imported = {row.rpartition("|")[2].strip() for row in log.decode().splitlines()}
     assert "numpy" in imported
     assert not imported & {"pikepdf", "pypdfium2", "lxml", "tqdm", "torch", "huggingface_hub"}
+    assert not imported & {"ray", "pyarrow"}
 
 
 @posix_only

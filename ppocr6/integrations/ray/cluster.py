@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import socket
 import warnings
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ _TO_JOIN = {
 }
 _TO_START = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system, this means loopback only
+    "RAY_AUTH_TOKEN": secrets.token_hex(),  # or it would leave one in the home folder
+    "RAY_worker_niceness": "0",  # its default of 15 stalls the run on a busy machine
 }
 
 
@@ -33,26 +36,28 @@ def connected(address: str) -> Iterator[None]:
         stack.enter_context(_quiet())
         with needs_extra("ray"):
             import ray
-            import ray.data
 
-        for logger in map(logging.getLogger, ("ray", "ray.data")):  # its log files stay
-            logger.handlers = [h for h in logger.handlers if type(h).__name__ != "PlainRayHandler"]
-            logger.addHandler(logging.NullHandler())
         stack.callback(ray.shutdown)
         try:
+            _keep_off_terminal("ray")
+            _check_reach(address)
+            with needs_extra("ray"):
+                import ray.data  # slow, so it follows the check
+            _keep_off_terminal("ray.data")
             _init(address)
-        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except OCRError:
+            raise
+        except Exception as error:  # Ray raises the base class too
             what = "start Ray" if is_ours else f"join a Ray cluster at {address}"
             raise OCRError(f"cannot {what}: {_cause_of(error)}") from error
         yield
 
 
-def _init(address: str) -> None:
-    import ray
+def _check_reach(address: str) -> None:
+    """Ray itself would wait for minutes."""
     from ray._private.services import canonicalize_bootstrap_address, find_node_ids
 
     if found := canonicalize_bootstrap_address(address):
-        # Ray would wait for minutes in both cases.
         host, _, port = found.rpartition(":")
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
         if not find_node_ids():
@@ -60,6 +65,11 @@ def _init(address: str) -> None:
                 "this machine is not one of its nodes; run the command on one, "
                 f"or join with `ray start --address {found}`"
             )
+
+
+def _init(address: str) -> None:
+    import ray
+
     # Ray has no setting for either of these.
     with (
         # It would publish our command line, with any --password, as the job's name.
@@ -71,6 +81,15 @@ def _init(address: str) -> None:
         ray.init(address, include_dashboard=False, configure_logging=False, log_to_driver=False)
 
 
+def _keep_off_terminal(name: str) -> None:
+    """Its log files stay."""
+    from ray._private.log import PlainRayHandler
+
+    logger = logging.getLogger(name)
+    others = (handler for handler in logger.handlers if not isinstance(handler, PlainRayHandler))
+    logger.handlers = [*others, logging.NullHandler()]
+
+
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Ray prints news of dead workers to standard output, where our results go."""
@@ -80,6 +99,19 @@ def _quiet() -> Iterator[None]:
         warnings.catch_warnings(action="ignore"),
     ):
         yield
+
+
+@contextmanager
+def core_muted() -> Iterator[None]:
+    """Ray's C++ writes to standard error itself. Mute it briefly: its last words go there too."""
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        kept = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _cause_of(error: Exception) -> str:

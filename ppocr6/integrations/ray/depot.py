@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
 
 from ppocr6.errors import InputError
 from ppocr6.formats.original import is_pipe
@@ -12,9 +13,15 @@ from ppocr6.sources.files import opened
 
 
 class Depot:
-    def __init__(self, working_folder: Path) -> None:
+    def __init__(self, working_folder: Path, orders: list[Any]) -> None:
+        """`orders` holds a reference to them, as Ray may log the arguments of actors."""
         os.chdir(working_folder)
+        self._orders = orders[0]
         self._unfinished: Counter[Hashable] = Counter()
+
+    def orders(self) -> Any:
+        """The reference. With the weights they are large, so each machine fetches them once."""
+        return self._orders
 
     def read(self, path: Path, limits: Limits) -> bytes | InputError:
         """An error is returned, as Ray would wrap one that is raised in its traceback."""

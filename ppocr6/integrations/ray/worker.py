@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import ray
@@ -23,20 +23,18 @@ from ppocr6.batch.stores import Url
 from ppocr6.document import Page
 from ppocr6.errors import InputError, OCRError
 from ppocr6.integrations.ray.orders import Orders, Outcome
+from ppocr6.integrations.ray.shares import Parcel
 from ppocr6.ocr import OCR
 from ppocr6.sources.files import check_size
-
-Parcel: TypeAlias = dict[int, Job]  # by their numbers in the whole run
 
 COLUMN = "pickle"  # rows in both directions are one pickled object each
 MOST_DEATHS = 2  # over one file, when it has a worker to itself
 
 
 class Worker:
-    def __init__(self, depot: Any, orders: "list[ray.ObjectRef[Orders]]", threads: int) -> None:
-        """The orders come by reference, as Ray writes the arguments of actors to its logs."""
+    def __init__(self, depot: Any, threads: int) -> None:
         self._depot = depot
-        self._orders: Orders = ray.get(orders[0])
+        self._orders: Orders = ray.get(ray.get(depot.orders.remote()))
         self._threads = threads
         self._ocr: OCR | None = None
         self._warnings: list[str] = []  # for the next outcome
