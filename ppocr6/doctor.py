@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ppocr6.errors import OCRError
 from ppocr6.runtime.cores import usable_cores
-from ppocr6.runtime.wheels import OUR_WHEELS, swap_command, wheels_of
+from ppocr6.runtime.wheels import OUR_WHEELS, mend_command, swap_command, wheels_of
 from ppocr6.weights import choose
 from ppocr6.weights.catalogue import CATALOGUE
 from ppocr6.weights.hub import is_intact
@@ -42,16 +42,15 @@ def examine() -> Iterator[Finding]:
 def _library(topic: str, module: str) -> Iterator[Finding]:
     wheels = wheels_of(module)
     versions = ", ".join(f"{name} {version}" for name, version in wheels.items())
-    ours = OUR_WHEELS[module]
     try:
         version = _import(module).__version__
     except Exception as error:  # a half-overwritten extension can raise anything
-        cause = " ".join(str(error).split())
-        yield Finding(topic, f"{module} cannot be imported: {cause}", swap_command(wheels, ours))
+        cause = " ".join(str(error.__cause__ or error).split())
+        yield Finding(topic, f"{module} cannot be imported: {cause}", mend_command(module))
         return
     if len(wheels) > 1:
         # Whoever added another wheel wanted what it has beyond ours: a GPU, windows, contrib.
-        fix = swap_command(wheels, next(name for name in wheels if name != ours))
+        fix = swap_command(wheels, next(name for name in wheels if name != OUR_WHEELS[module]))
         yield Finding(topic, f"these wheels overwrite each other: {versions}", fix)
     else:
         yield Finding(topic, versions or version)

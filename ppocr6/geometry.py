@@ -3,6 +3,7 @@
 A pixel is the unit square whose top left corner has its coordinates.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -68,11 +69,9 @@ def as_tuples(quads: Floats) -> list[Quad]:
     return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in rounded]
 
 
-def moved(line: Line, right: int, down: int) -> Line:
-    if not (right or down):
-        return line
-    quads = np.array([line.quad, *(word.quad for word in line.words)]) + np.array([right, down])
-    quad, *boxes = as_tuples(quads)
+def moved(line: Line, move: Callable[[Floats], Floats]) -> Line:
+    """`move` takes and gives [n, 4, 2]."""
+    quad, *boxes = as_tuples(move(np.array([line.quad, *(word.quad for word in line.words)])))
     words = (replace(word, quad=box) for word, box in zip(line.words, boxes, strict=True))
     return Line(words=tuple(words), quad=quad)
 

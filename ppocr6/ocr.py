@@ -10,7 +10,7 @@ from typing import Self, TypedDict, Unpack
 
 import numpy as np
 
-from ppocr6.arrays import Pixels
+from ppocr6.arrays import Floats, Pixels
 from ppocr6.backends import open_backend
 from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.document import Document, Line, Page, Quad
@@ -24,7 +24,7 @@ from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.lookahead import map_ahead
 from ppocr6.runtime.workers import Job
 from ppocr6.sources import Source, open_sheets, to_pixels
-from ppocr6.sources.sheet import Sheet
+from ppocr6.sources.sheet import Picture, Sheet
 from ppocr6.weights import choose
 
 PAGES_AT_THE_VLM = 3  # that may wait for its answers while the next are read
@@ -186,10 +186,10 @@ class OCR:
         found: list[Found] = []
         rotation, most_lines = sheet.page.rotation, len(sheet.lines)
         for picture in sheet.pictures:
-            its_lines, its_rotation = self._read_picture(picture.pixels, options, job)
+            its_lines, its_rotation = self._read_picture(picture, options, job)
             if len(its_lines) > most_lines:
                 rotation, most_lines = its_rotation, len(its_lines)
-            found += (replace(f, line=moved(f.line, picture.left, picture.top)) for f in its_lines)
+            found += its_lines
         lines = [
             line
             for line in (item.line for item in found if item.is_text(options.min_confidence))
@@ -211,21 +211,36 @@ class OCR:
         return self._refiner.refine(page, sheet.pixels, job, dropped=dropped, patchy=patchy)
 
     def _read_picture(
-        self, pixels: Pixels, options: ReadOptions, job: Job
+        self, picture: Picture, options: ReadOptions, job: Job
     ) -> tuple[list[Found], int]:
-        """Its lines, and its rotation as `Page` gives it."""
+        """Its lines, in pixels of the page, and its rotation as `Page` gives it."""
+        pixels = picture.pixels
         detector, recognizer = self._stages_for(pixels)
-        quads = detector.detect(pixels, job)
+        quads = self._detect(detector, pixels, job)
         turns, is_hard = recognizer.survey(pixels, quads, job)
         better = self._detectors[-1] if is_hard else detector
+        upright = np.rot90(pixels, turns)  # so a turned page reads exactly as an upright one
         if turns or better is not detector:
-            # With the text upright, a turned page gets the boxes of an upright one.
-            upright = np.ascontiguousarray(np.rot90(pixels, turns))
-            quads = unturn(better.detect(upright, job), turns, *pixels.shape[1::-1])
-        found = recognizer.read_boxes(pixels, quads, options.allowed, job)
+            quads = self._detect(better, upright, job)
+        found = recognizer.read_boxes(upright, quads, turns, options.allowed, job)
+        self._backend.release_memory()
+
+        def to_page(quads: Floats) -> Floats:
+            corner = np.array((picture.left, picture.top), np.float32)
+            return corner + unturn(quads, turns, *pixels.shape[1::-1])
+
+        if turns or picture.left or picture.top:
+            found = [replace(item, line=moved(item.line, to_page)) for item in found]
         if 2 * sum(item.in_column for item in found) > len(found):  # vertical text, upright page
             turns = 0
         return found, -90 * turns % 360
+
+    def _detect(self, detector: Detector, pixels: Pixels, job: Job) -> Floats:
+        """It takes more memory than any other stage."""
+        self._backend.release_memory()
+        quads = detector.detect(pixels, job)
+        self._backend.release_memory()
+        return quads
 
     def _stages_for(self, pixels: Pixels) -> tuple[Detector, Recognizer]:
         """In a scene the cheap rungs miss text and are sure of wrong words, so it skips them."""

@@ -1,33 +1,88 @@
 """Data flows one way, and the imports show it."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "ppocr6"
-SHARED = {"arrays", "atomic", "document", "errors", "geometry", "model", "options", "runtime"}
-MAY_IMPORT = {
-    "runtime": SHARED,
-    "weights": SHARED,
-    "sources": SHARED,
-    "detection": SHARED,
-    "recognition": SHARED,
-    "layout": SHARED,
-    "formats": SHARED | {"sources"},  # the PDF and the overlay open the original again
+PARTS = {path.stem for path in PACKAGE.iterdir() if not path.name.startswith(("_", ".", "py."))}
+SHARED = {
+    *("arrays", "atomic", "document", "errors", "extents", "extras", "geometry", "model"),
+    *("options", "runtime", "scripts"),
 }
+STAGES = {"sources", "detection", "recognition", "layout", "vlm", "formats"}
+MAY_IMPORT = {
+    **dict.fromkeys(SHARED | STAGES | {"weights", "labels", "nets", "speculative"}, frozenset()),
+    "document": {"formats"},  # for its one-line conveniences
+    "formats": {"sources"},  # the PDF and the overlay open the original again
+    "backends": {"weights", "nets"},
+    "training": {"weights", "nets", "labels", "sources", "detection", "recognition", "evaluation"},
+    "ocr": STAGES | {"weights", "backends"},
+    "doctor": {"weights"},
+    "evaluation": {"ocr", "labels", "sources"},
+    "batch": {"ocr", "formats", "sources"},
+    "server": {"ocr", "formats", "sources", "speculative"},
+    "integrations": {"ocr", "batch", "sources", "formats", "weights"},
+    "cli": PARTS,
+}
+WITH_TORCH = (
+    *("nets/", "training/", "speculative/", "backends/torch.py", "runtime/torch_runner.py"),
+    *("server/chat", "cli/train.py", "cli/serve_vlm.py"),
+)
+PDF_WEB_AND_COMMAND_LINE = ["pikepdf", "pypdfium2", "fastapi", "starlette", "uvicorn", "click"]
 
 
 def imported_by(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
             yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
 
 
-@pytest.mark.parametrize("stage", MAY_IMPORT)
-def test_a_stage_imports_no_other_stage_and_no_torch(stage):
-    names = [name for path in (PACKAGE / stage).rglob("*.py") for name in imported_by(path)]
-    assert {name[1] for name in names if name[0] == "ppocr6"} <= MAY_IMPORT[stage] | {stage}
-    assert "torch" not in {name[0] for name in names}
+def run_without(modules, script):
+    barred = f"import sys; sys.modules.update(dict.fromkeys({modules!r}))\n"
+    subprocess.run([sys.executable, "-c", barred + script], check=True, cwd=PACKAGE.parent)
+
+
+@pytest.mark.parametrize("part", sorted(PARTS))
+def test_a_part_imports_only_what_lies_below_it(part):
+    files = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]
+    names = [name for path in files for name in imported_by(path)]
+    used = {name[1] for name in names if name[0] == "ppocr6" and name[1:]}
+    assert used & PARTS <= SHARED | MAY_IMPORT[part] | {part}
+
+
+def test_torch_stays_in_its_own_files():
+    users = [
+        path.relative_to(PACKAGE).as_posix()
+        for path in PACKAGE.rglob("*.py")
+        if any(name[0] == "torch" for name in imported_by(path))
+    ]
+    assert [path for path in users if not path.startswith(WITH_TORCH)] == []
+
+
+def test_reading_needs_no_extra():
+    extras = ["torch", "onnx", "openvino", "fastapi", "ray", "tenacity", "transformers"]
+    read = "['read', 'examples/page.jpg', '--model', 'builtin', '-f', 'md']"
+    run_without(extras, f"from ppocr6.cli import main; main({read})")
+
+
+@pytest.mark.heavy
+def test_gpu_and_training_code_needs_no_pdf_web_or_command_line_library():
+    pytest.importorskip("transformers")
+    run_without(
+        PDF_WEB_AND_COMMAND_LINE,
+        """
+import importlib, pkgutil, numpy, ppocr6
+for part in ("backends", "runtime", "nets", "training", "speculative"):
+    package = importlib.import_module(f"ppocr6.{part}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+ppocr6.OCR(model="builtin", backend="torch").read(numpy.zeros((64, 64, 3), "uint8"))
+""",
+    )

@@ -26,6 +26,9 @@ class Backend(Protocol):
 
     def ranker(self, model: Model, config: RecognizerConfig, lazy: bool) -> Ranker: ...
 
+    def release_memory(self) -> None:
+        """Called between stages, so that one may use what the last has held."""
+
 
 def open_backend(name: str, device_name: str, threads: int) -> Backend:
     """Raises `DeviceError` rather than run anywhere else than was asked for."""

@@ -36,6 +36,9 @@ class PooledBackend(ABC):
         prepare, classes = self._load(model, config.class_count), config.class_count
         return pooled_ranker(prepare, config.height, classes, self._sizes, self.workers.idle)
 
+    def release_memory(self) -> None:  # noqa: B027
+        """Its buffers are there to stay."""
+
     @abstractmethod
     def _load(self, model: Model, class_count: int | None) -> Prepare:
         """`class_count` is given for a recogniser."""

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ppocr6.options import BACKENDS, VLM, Limits
+from ppocr6.runtime import heap
 
 Command = Callable[..., None]
 _COUNT = click.IntRange(min=1)
@@ -71,6 +72,8 @@ def engine_options(limits: Limits) -> Callable[[Command], Command]:
             engine["backend"] = given.pop("backend")
             engine["vlm"] = _take_vlm(given)
             engine["limits"] = Limits(**{f"max_{n}": given.pop(f"max_{n}") for n in _LIMITS})
+            if engine["threads"] == 1:
+                heap.share_between_threads()
             command(engine=engine, **given)
 
         for option in reversed([*_ENGINE, *limit_options]):

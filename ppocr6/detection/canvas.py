@@ -46,6 +46,8 @@ def _fit(length: float) -> tuple[int, int, int]:
 
 def _resize(pixels: Pixels, width: int, height: int) -> Pixels:
     """Halving has a fast path, and after it bilinear sampling misses no pixel."""
+    if pixels.ndim == 3 and not pixels.flags.c_contiguous:  # OpenCV would copy all of it first
+        return cv2.merge([_resize(plane, width, height) for plane in pixels.transpose(2, 0, 1)])
     while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)

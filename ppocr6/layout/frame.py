@@ -42,7 +42,7 @@ class Frame:
         order = offsets.argsort()
         angle = rough + offsets[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
         angle += _residual_skew(quads * np.exp(-1j * angle))
-        backwards = wording.is_right_to_left("".join(texts))
+        backwards = wording.is_mostly_right_to_left("".join(texts))
         return cls(math.cos(angle), math.sin(angle), -1 if backwards else 1)
 
     def fits(self, line: Line) -> bool:

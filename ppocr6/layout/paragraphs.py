@@ -74,7 +74,7 @@ def _in_reading_order(row: Sequence[Piece]) -> Sequence[Piece]:
     if len(row) == 1:
         return row
     text = "".join(piece.text for piece in row)
-    is_against = wording.is_right_to_left(text) != (row[0].frame.mirror < 0)
+    is_against = wording.is_mostly_right_to_left(text) != (row[0].frame.mirror < 0)
     has_words = sum(wording.count_words(piece.text) > 0 for piece in row) > 1
     return row[::-1] if is_against and has_words else row
 

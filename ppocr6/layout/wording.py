@@ -2,11 +2,12 @@
 
 import re
 
+from ppocr6.scripts import has_right_to_left
+
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_UNSPACED = re.compile(rf"[{_CJK}]{{2}}|[\u0e00-\u0eff]{{4}}")  # about a word's worth
+_RUN_OF_LETTERS = re.compile(rf"[{_CJK}]{{2}}|[\u0e00-\u0eff]{{4}}")  # about a word's worth
 _WORD = re.compile(r"\S*[^\W\d_]\S*")
 _LETTER = re.compile(r"[^\W\d_]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _NUMERALS = "一二三四五六七八九十百"
 _BULLETS = "•◦▪▫■□●○◆◇▶►➢➤✓✔‣⁃·∙\uf0a7\uf0b7"
 
@@ -75,7 +76,7 @@ LEADER = re.compile(r"(?:[.·_]\s?){5,}|…{3,}")
 
 def count_words(text: str) -> int:
     """Words that have letters, so that a row of figures has none."""
-    return max(len(_WORD.findall(text)), len(_UNSPACED.findall(text)))
+    return max(len(_WORD.findall(text)), len(_RUN_OF_LETTERS.findall(text)))
 
 
 def is_figure(text: str) -> bool:
@@ -83,9 +84,10 @@ def is_figure(text: str) -> bool:
     return sum(map(str.isdigit, text)) > len(_LETTER.findall(text))
 
 
-def is_right_to_left(text: str) -> bool:
-    backwards = len(_RIGHT_TO_LEFT.findall(text))
-    return backwards > 0 and 2 * backwards > len(_LETTER.findall(text))
+def is_mostly_right_to_left(text: str) -> bool:
+    if not has_right_to_left(text):
+        return False
+    return 2 * sum(map(has_right_to_left, text)) > len(_LETTER.findall(text))
 
 
 def ends_sentence(text: str) -> bool:

@@ -11,14 +11,15 @@ import numpy as np
 
 from ppocr6.arrays import Pixels
 from ppocr6.recognition.reading import Reading
-from ppocr6.recognition.scripts import UNSPACED
 from ppocr6.recognition.strip import HEIGHT, Strip, dark_on_light, runs
+from ppocr6.scripts import SQUARE
 
 
-def may_be_column(reading: Reading) -> bool:
-    """It may also be a line of a page that lies on its side."""
-    right, down = reading.strip.quad[1] - reading.strip.quad[0]
-    return down > abs(right) and 2 * len(UNSPACED.findall(reading.text)) > reading.letters
+def may_be_column(reading: Reading, turns: int) -> bool:
+    """It may also be a line of a page that lies on its side. `turns` lead back to that page."""
+    start, end = (complex(*corner) for corner in reading.strip.quad[:2].tolist())
+    along = (end - start) * 1j**turns
+    return along.imag > abs(along.real) and 2 * len(SQUARE.findall(reading.text)) > reading.letters
 
 
 def stand_up(strip: Strip) -> Strip:

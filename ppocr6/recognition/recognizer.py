@@ -58,20 +58,20 @@ class Recognizer:
         return job.map(read, crops, cost=lambda crop: crop.shape[1] / crop.shape[0])
 
     def read_boxes(
-        self, picture: Pixels, quads: Floats, allowed: str | None, job: Job
+        self, picture: Pixels, quads: Floats, turns: int, allowed: str | None, job: Job
     ) -> list[Found]:
-        """What the detector's boxes hold, however poorly it reads."""
+        """What the boxes hold, however poorly it reads. `picture` is `np.rot90(page, turns)`."""
 
         def read(quad: Floats) -> list[Found]:
             drafts = read_any_way(
                 lambda q: self._draft(picture, grow(q, END_MARGIN, TOP_MARGIN), allowed), quad
             )
-            return [self._finish(draft, allowed) for draft in drafts if not draft.is_ring]
+            return [self._finish(draft, allowed, turns) for draft in drafts if not draft.is_ring]
 
         found = [item for items in job.map(read, list(quads), _aspect) for item in items]
         if _may_be_snippet(picture, quads):
             [whole] = job.map(
-                lambda quad: self._finish(self._draft(picture, quad, allowed), allowed),
+                lambda quad: self._finish(self._draft(picture, quad, allowed), allowed, turns),
                 [_whole(picture)],
             )
             if _reads_better(whole, found):
@@ -81,10 +81,10 @@ class Recognizer:
     def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
         return Reading.of(self._readers[0], Strip.cut(picture, quad), allowed)
 
-    def _finish(self, draft: Reading, allowed: str | None) -> Found:
+    def _finish(self, draft: Reading, allowed: str | None, turns: int = 0) -> Found:
         reading = escalate(draft, self._readers, allowed)
         in_column = False
-        if may_be_column(reading):
+        if may_be_column(reading, turns):
             stood = Reading.of(self._readers[0], stand_up(draft.strip), allowed)
             stood = escalate(stood, self._readers, allowed)
             # Standing up what already stood makes it unreadable.

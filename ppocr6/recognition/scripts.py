@@ -7,10 +7,6 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-# Han, kana, and the punctuation and full-width forms that go with them.
-UNSPACED = re.compile(
-    "[\u2e80-\u312f\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
-)
 _HAN = re.compile("[\u4e00-\u9fff]")
 _ROMANIAN = re.compile("[ăĂşŞţŢ]")
 _HORNED = re.compile("[ơƠưƯ]")
@@ -30,10 +26,6 @@ def hints_at_rarer_letters(text: str) -> bool:
 def looks_vietnamese(text: str) -> bool:
     """By the few of its letters that PP-OCRv6 has. Croatian has đ too, but no such accents."""
     return len(_HORNED.findall(text)) >= 2 or ("đ" in text and bool(_TONED.search(text)))
-
-
-def is_right_to_left(text: str) -> bool:
-    return any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)
 
 
 def logical_order(items: Sequence[Item], text_of: Callable[[Item], str]) -> list[Item]:

@@ -12,8 +12,8 @@ import numpy as np
 from ppocr6.arrays import Floats
 from ppocr6.geometry import heights, lengths, redirect, slices
 from ppocr6.recognition.reading import Reading
-from ppocr6.recognition.scripts import UNSPACED
 from ppocr6.recognition.strip import HEIGHT, Strip, runs
+from ppocr6.scripts import SQUARE
 
 TALL = 1.1  # height over length from which a box may hold more than one upright glyph
 COLUMN = 3.5  # and from which it cannot be one glyph
@@ -74,6 +74,6 @@ def _rows(column: Strip) -> list[Floats]:
 
 def _confidence_as_cells(rows: list[Reading]) -> float:
     """The detector joins lone digits in a narrow column. Chinese set that way is one line."""
-    if not rows or any(UNSPACED.search(row.text) for row in rows):
+    if not rows or any(SQUARE.search(row.text) for row in rows):
         return 0
     return sum(row.confidence for row in rows) / len(rows)

@@ -9,8 +9,9 @@ from ppocr6.document import Line, Quad, Word
 from ppocr6.geometry import as_tuples, slices
 from ppocr6.recognition.ctc import Glyph
 from ppocr6.recognition.reading import REACH, Reading
-from ppocr6.recognition.scripts import UNSPACED, is_right_to_left, logical_order
+from ppocr6.recognition.scripts import logical_order
 from ppocr6.recognition.strip import HEIGHT, INK, PAPER, Strip, runs
+from ppocr6.scripts import SQUARE, has_right_to_left
 
 WIDE_GAP = PAPER * (HEIGHT * 4 // 5)  # parts two words, even if no space was read
 
@@ -23,7 +24,7 @@ def split_words(glyphs: list[Glyph]) -> list[range]:
         if glyph.text.isspace():
             is_open = False
             continue
-        alone = not glyph.text.isascii() and bool(UNSPACED.match(glyph.text))
+        alone = not glyph.text.isascii() and bool(SQUARE.match(glyph.text))
         if is_open and not alone:
             words[-1] = range(words[-1].start, index + 1)
         else:
@@ -54,7 +55,7 @@ def to_line(reading: Reading, right_to_left: bool) -> Line:
         _word(glyphs[r.start : r.stop], box, r.stop == len(glyphs) or glyphs[r.stop].text.isspace())
         for r, box in zip(ranges, quads, strict=True)
     ]
-    if right_to_left and is_right_to_left(reading.text):
+    if right_to_left and has_right_to_left(reading.text):
         words = _as_typed(words)
     return Line(words=tuple(words), quad=quad)
 

@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ppocr6.arrays import Floats
-from ppocr6.errors import ModelError
+from ppocr6.errors import DeviceError, ModelError
 
 
 class OnnxNetwork:
@@ -24,21 +26,36 @@ class OnnxNetwork:
             raise ModelError(
                 f"cannot load {path}: {one_line(error)}; download or export it again"
             ) from error
-        self._input = self._session.get_inputs()[0].name
+        self._input = self._session.get_inputs()[0]
 
     def __call__(self, batch: Floats) -> Floats:
         try:
-            return self._session.run(None, {self._input: batch})[0]
+            return self._session.run(None, {self._input.name: batch})[0]
         except Exception as error:
             raise ModelError(f"cannot run {self._path}: {one_line(error)}") from error
+
+    def release_memory(self) -> None:
+        """Free what earlier calls have set aside. It can be asked for only as part of a run."""
+        options = import_onnxruntime().RunOptions()
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        least = [size if isinstance(size, int) else 32 for size in self._input.shape[1:]]
+        self._session.run(None, {self._input.name: np.zeros((1, *least), np.float32)}, options)
 
 
 def import_onnxruntime() -> Any:
     """Import it with its telemetry off, which has to be asked for before it starts."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
+    try:
+        import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()
+    except (ImportError, AttributeError) as error:  # as after removing one of two clashing wheels
+        from ppocr6.runtime.wheels import mend_command
+
+        raise DeviceError(
+            f"ONNX Runtime cannot be imported ({one_line(error)}). "
+            f"To mend that: {mend_command('onnxruntime')}"
+        ) from error
     return onnxruntime
 
 

@@ -4,9 +4,11 @@ A CUDA convolution remembers only its last shape, so each shape has a session of
 """
 
 import contextlib
+import ctypes
 import hashlib
 import io
 import logging
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from ppocr6.runtime.pooling import Arrays
 from ppocr6.runtime.wheels import GPU_WHEEL, swap_command, wheels_of
 
 CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
+DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 Providers = list[tuple[str, dict[str, Any]]]
 
@@ -38,9 +41,8 @@ class OnnxRunner:
             raise DeviceError(f"cannot start {wanted} on {device}: {one_line(error)}") from error
         if self._session.get_providers()[0] != wanted:  # it logs why, and goes on with the CPU
             raise DeviceError(
-                f"ONNX Runtime could not load {wanted}, for the reason that it printed. It needs "
-                f"NVIDIA's driver and {'TensorRT, ' * (wanted == TENSORRT)}CUDA and cuDNN, which "
-                f"come with: {swap_command({}, GPU_WHEEL)}"
+                f"ONNX Runtime could not load {wanted}, for the reason that it printed. "
+                f"If CUDA or cuDNN is missing: {swap_command({}, GPU_WHEEL)}"
             )
         self._binding = self._session.io_binding()
         self._inputs = [
@@ -91,7 +93,7 @@ def providers_for(device: Device, graph: bytes, engines: Path | None) -> Provide
 
 
 def require_provider(provider: str, device: Device) -> None:
-    """Raise unless the installed wheel has it, and load NVIDIA's libraries."""
+    """Raise unless the wheel has it and a driver is there, and load NVIDIA's libraries."""
     installed = wheels_of("onnxruntime")
     fix = swap_command(installed, GPU_WHEEL)
     clash = f"the wheels {' and '.join(installed)} overwrite each other"
@@ -101,5 +103,12 @@ def require_provider(provider: str, device: Device) -> None:
         raise DeviceError(f"{device} is not available, as {cause}. To mend that: {fix}")
     if len(installed) > 1:
         logger.warning("%s. To mend that: %s", clash, fix)
+    try:
+        ctypes.CDLL(DRIVER)
+    except OSError as error:
+        raise DeviceError(
+            f"{device} is not available, as NVIDIA's driver ({DRIVER}) is not installed, "
+            "or not passed in to this container"
+        ) from error
     with contextlib.redirect_stdout(io.StringIO()):  # it prints advice where results go
         onnxruntime.preload_dlls()

@@ -28,3 +28,9 @@ def swap_command(installed: dict[str, str], wanted: str) -> str:
     removal = f"pip uninstall -y {' '.join(installed)} && " if installed else ""
     requirement = f'"{wanted}[cuda,cudnn]"' if wanted == GPU_WHEEL else wanted
     return f"{removal}pip install {requirement}"
+
+
+def mend_command(module: str) -> str:
+    """For a module that cannot be imported."""
+    installed = wheels_of(module)
+    return swap_command(installed, GPU_WHEEL if GPU_WHEEL in installed else OUR_WHEELS[module])

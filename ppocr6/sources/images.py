@@ -64,6 +64,7 @@ def image_sheets(file: File, options: ReadOptions, limits: Limits) -> Iterator[S
             if file.kind == "JPEG" and _ends_in_grey(pixels):
                 warnings = ("the JPEG ends in plain grey, so part of the page may be missing",)
             yield whole_sheet(pixels, number, options.dpi or dpi, warnings)
+            del pixels  # before the next page is decoded
 
 
 def pil_sheet(image: Image.Image, options: ReadOptions, limits: Limits) -> Sheet:

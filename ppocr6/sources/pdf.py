@@ -140,7 +140,8 @@ def _draw(page: pdfium.PdfPage, number: int, options: ReadOptions, limits: Limit
 
     width, height = pdf_page.pixel_size(size, dpi)
     transform = pdf_page.pixels_to_page(page, width, height)
-    pixels = pdf_page.render(page, width, height, grey=pdf_page.is_grey(page, contents))
+    grey = pdf_page.is_grey(page, contents)
+    pixels = pdf_page.render(page, contents, width, height, grey=grey)
     glyphs = read_glyphs(page, transform) if contents.texts and not options.force_ocr else []
     without_text = pdf_page.render_without_text(page, contents, width, height) if glyphs else None
     if pdf_page.has_broken_image(contents, pixels if without_text is None else without_text):

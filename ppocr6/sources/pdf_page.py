@@ -23,6 +23,7 @@ _SMALL_PAGE_SIDE = 1200  # pixels; a page that is small in points may have a Use
 _USUAL_PIXELS = 16_000_000  # A4 at 400 dpi
 _MOST_PIXELS = 50_000_000  # unless the caller names a dpi
 _LONGEST_SIDE = 65_000  # pixels; PDFium's rasteriser and JPEG end near here
+_BANDS = 4
 
 HIDDEN_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
@@ -36,6 +37,7 @@ class Embedded:
     height: int
     dpi: float  # along its finer axis
     area: float  # square points
+    is_slanted: bool
 
 
 @dataclass(slots=True)
@@ -74,7 +76,9 @@ def _collect(objects: Iterator[Any], outer: pdfium.PdfMatrix, contents: Contents
             raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
             if 0 < (area := abs(a * d - b * c)) < math.inf:
                 dpi = 72 * max(width.value / math.hypot(a, b), height.value / math.hypot(c, d))
-                contents.images.append(Embedded(handle, width.value, height.value, dpi, area))
+                is_slanted = bool(a * b or c * d or a * c)
+                image = Embedded(handle, width.value, height.value, dpi, area, is_slanted)
+                contents.images.append(image)
         else:
             contents.has_drawings = True
 
@@ -190,21 +194,36 @@ def _last_filter(image: Embedded) -> bytes:
     return name.value
 
 
-def render(page: pdfium.PdfPage, width: int, height: int, *, grey: bool = False) -> Pixels:
+def render(
+    page: pdfium.PdfPage, contents: Contents, width: int, height: int, *, grey: bool = False
+) -> Pixels:
     """With annotations and form fields, straight into an array that PDFium keeps no hold of."""
     pixels = np.full((height, width) if grey else (height, width, 3), 255, np.uint8)
-    layout = raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR
-    flags = raw.FPDF_ANNOT | (0 if grey else raw.FPDF_REVERSE_BYTE_ORDER)
-    bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, pixels.ctypes.data, pixels.strides[0])
+    # To draw a scan, PDFium takes as much memory again as the bitmap, so it gets one in bands.
+    # An image that is slanted or scaled would come out differently that way.
+    in_bands = contents.is_scan and all(
+        {image.width, image.height} == {width, height} and not image.is_slanted
+        for image in contents.images
+    )
+    rows = math.ceil(height / _BANDS) if in_bands else height
+    for top in range(0, height, rows):
+        _render_band(page, pixels[top : top + rows], top, height)
+    return pixels
+
+
+def _render_band(page: pdfium.PdfPage, band: Pixels, top: int, page_height: int) -> None:
+    (height, width), is_grey = band.shape[:2], band.ndim == 2
+    layout = raw.FPDFBitmap_Gray if is_grey else raw.FPDFBitmap_BGR
+    flags = raw.FPDF_ANNOT | (0 if is_grey else raw.FPDF_REVERSE_BYTE_ORDER)
+    bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, band.ctypes.data, band.strides[0])
     if not bitmap:
         raise MemoryError
     try:
-        raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, flags)
+        raw.FPDF_RenderPageBitmap(bitmap, page, 0, -top, width, page_height, 0, flags)
         if page.formenv:
-            raw.FPDF_FFLDraw(page.formenv, bitmap, page, 0, 0, width, height, 0, flags)
+            raw.FPDF_FFLDraw(page.formenv, bitmap, page, 0, -top, width, page_height, 0, flags)
     finally:
         raw.FPDFBitmap_Destroy(bitmap)
-    return pixels
 
 
 def render_without_text(
@@ -213,4 +232,4 @@ def render_without_text(
     """The loaded page stays without its text. The file is not changed."""
     for handle in contents.texts:
         raw.FPDFPageObj_SetIsActive(handle, False)
-    return render(page, width, height)
+    return render(page, contents, width, height)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Line, Quad, Word
+from ppocr6.scripts import has_right_to_left
 from ppocr6.sources.glyphs import Glyph, is_wide, turn
 
 # In ems.
@@ -295,7 +296,7 @@ def _is_spaced(token: Token, following: Token) -> bool:
 
 
 def _runs_backwards(token: Token) -> bool:
-    return any(unicodedata.bidirectional(glyph.text[0]) in ("R", "AL") for glyph in token.glyphs)
+    return any(has_right_to_left(glyph.text[0]) for glyph in token.glyphs)
 
 
 def _in_reading_order(tokens: Sequence[Token]) -> list[Token]:

@@ -60,7 +60,22 @@ def test_a_gpu_wheel_that_was_overwritten_is_named(install):
         OCR(model="builtin", device="cuda")
 
 
-def test_a_clash_that_still_works_is_a_warning(install, caplog, capsys):
+def test_a_half_removed_wheel_is_named_with_its_cure(install, monkeypatch):
+    install(["onnxruntime-gpu"], [])
+    monkeypatch.setitem(sys.modules, "onnxruntime", SimpleNamespace())
+    with pytest.raises(DeviceError, match=r'-y onnxruntime-gpu && pip install "onnxruntime-gpu'):
+        OCR(model="builtin")
+
+
+def test_a_missing_driver_is_named(install, monkeypatch):
+    install(["onnxruntime-gpu"], [CUDA, CPU])
+    monkeypatch.setattr(onnx_runner, "DRIVER", "libno-such-driver.so")
+    with pytest.raises(DeviceError, match="cuda:1 is not available, as NVIDIA's driver"):
+        OCR(model="builtin", device="cuda:1")
+
+
+def test_a_clash_that_still_works_is_a_warning(install, caplog, capsys, monkeypatch):
+    monkeypatch.setattr(onnx_runner, "DRIVER", np._core._multiarray_umath.__file__)
     install(["onnxruntime", "onnxruntime-gpu"], [CUDA, CPU])
     onnx_runner.require_provider(CUDA, GPU)
     assert "overwrite each other" in caplog.text

@@ -50,7 +50,12 @@ def greys_of(batch):
     return (batch[0, 0] + 1) * 127.5
 
 
-class FakeDetector:
+class FakeNetwork:
+    def release_memory(self):
+        pass
+
+
+class FakeDetector(FakeNetwork):
     """Shrinks each band as DB's training does."""
 
     def __init__(self):
@@ -67,7 +72,7 @@ class FakeDetector:
         return (depth > 0.55 * deepest[labels]).astype(np.float32)[None, None]
 
 
-class FakeRecognizer:
+class FakeRecognizer(FakeNetwork):
     """`misreads` maps a letter to what it is taken for, and how surely."""
 
     def __init__(self, characters=LETTERS, misreads=None):
@@ -122,5 +127,6 @@ def fake_engine(*recognizers, detectors=(), threads=2):
     with (
         mock.patch("ppocr6.ocr.choose", return_value=Choice(finders, readers)),
         mock.patch("ppocr6.backends.direct.OnnxNetwork", lambda network, *_, **__: network),
+        mock.patch("ppocr6.backends.direct.on_first_call", lambda load: load()),
     ):
         return OCR(threads=threads)

@@ -68,6 +68,16 @@ def test_turned_and_skewed_pages(ocr, degrees):
     assert (page.text, page.rotation) == (TEXT, round(degrees / 90) * 90)
 
 
+def test_a_turned_page_reads_exactly_as_the_upright_one(ocr):
+    image = ImageOps.colorize(draw(PROSE).convert("L"), "navy", "ivory")
+    readings = {
+        tuple((word.text, word.confidence) for line in page.lines for word in line.words)
+        for degrees in (0, 90, 180, 270)
+        for page in ocr.read(image.rotate(degrees, expand=True)).pages
+    }
+    assert len(readings) == 1
+
+
 def test_rows_of_a_skewed_receipt_stay_rows(ocr):
     rows = [("Lentils", "2.35"), ("Honey", "7.10"), ("Barley", "1.85"), ("Total", "11.30")]
     image = draw_grid(rows, 22, (400, 34)).rotate(-6, Image.BICUBIC, True, fillcolor=255)

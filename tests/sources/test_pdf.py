@@ -51,6 +51,17 @@ def test_a_scan_comes_back_pixel_for_pixel(mode, dpi):
     assert np.array_equal(found.pixels, picture.convert("RGB" if mode == "RGB" else "L"))
 
 
+def test_a_slanted_scan_is_drawn_without_steps():
+    pdf = Pdf()
+    stripes = np.full((1200, 1600), 255, np.uint8)
+    stripes[:, 790:810] = 0
+    image = pdf.image(Image.fromarray(stripes), 0, 0, 400, 300)
+    found = sheet(pdf.page(f"0.9989 0.0467 -0.0467 0.9989 7 -9 cm {image}").bytes())
+    darkness = 255 - grey(found.pixels)[100:-100]
+    middles = darkness @ np.arange(darkness.shape[1]) / darkness.sum(axis=1)
+    assert np.abs(np.diff(middles)).max() < 0.6
+
+
 def test_colours_are_in_rgb_order():
     assert sheet(pdf_of("1 0 0 rg 0 0 400 300 re f")).pixels[9, 9].tolist() == [255, 0, 0]
 

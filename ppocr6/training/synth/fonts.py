@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ppocr6.arrays import Pixels
 from ppocr6.errors import InputError
+from ppocr6.scripts import has_right_to_left
 
 CAP = 26
 """The height of a capital letter, in pixels, in everything that is drawn before scanning."""
@@ -110,7 +111,7 @@ class Font:
 def _needs_shaping(character: str) -> bool:
     """Glyphs are set one by one from the left, which would misspell these."""
     combines = unicodedata.category(character).startswith("M")
-    return combines or unicodedata.bidirectional(character) in ("R", "AL")
+    return combines or has_right_to_left(character)
 
 
 def _open(path: Path | None) -> tuple[ImageFont.FreeTypeFont, bool]:
