@@ -53,10 +53,9 @@ def _line(line: Line, place: str, page: Page) -> Iterator[str]:
     box = line_box(line, page)
     yield _open("span", "ocr_line", f"line_{place}", _bbox(box), *_posture(line, box))
     for w, word in enumerate(line.words, 1):
-        score = f"x_wconf {round(100 * word.confidence)}"
-        yield _open(
-            "span", "ocrx_word", f"word_{place}_{w}", _bbox(pixel_box(word.quad, page)), score
-        )
+        properties = [_bbox(pixel_box(word.quad, page)), f"x_wconf {round(100 * word.confidence)}"]
+        properties += ["x_estimated 1"] * word.estimated
+        yield _open("span", "ocrx_word", f"word_{place}_{w}", *properties)
         yield xml_text(word.text) + "</span>" + " " * (word.space_after and w < len(line.words))
     yield "</span>\n"
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from ppocr6.document import Block, Cell, Page
 from ppocr6.formats.characters import printable, xml_text
+from ppocr6.formats.latex import display_maths
 from ppocr6.formats.layout import arranged
 from ppocr6.formats.rejoin import UNSPACED, is_split, rejoin, vocabulary
 
@@ -117,7 +118,9 @@ def _block(passage: _Passage) -> str:
         return "#" * min(max(passage.level, 1), 6) + " " + title
     if passage.block.cells:
         return _table(passage.block.cells, passage.known)
-    if passage.kind == "rows":
+    if passage.block.latex and (maths := display_maths(passage.block.latex)):
+        return maths
+    if passage.kind in ("rows", "formula"):
         return _code(passage.block) or "  \n".join(filter(None, map(escape, passage.lines)))
     return escape(passage.text)
 

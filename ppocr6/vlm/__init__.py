@@ -1,1 +1,5 @@
 """The cascade's top rung: hard regions go to a vision-language model, on a server."""
+
+from ppocr6.vlm.refiner import Refiner
+
+__all__ = ["Refiner"]

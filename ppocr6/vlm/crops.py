@@ -57,10 +57,11 @@ def crop_region(
     paper = np.median(crop.pixels[::3, ::3], axis=(0, 1))
 
     foreign = np.zeros(crop.pixels.shape[:2], bool)
-    for lines, is_foreign in (((ln for ln in page.lines if ln not in own), True), (own, False)):
-        for line in lines:
-            left, top, right, bottom = map(round, crop.box(line.quad))
-            foreign[top:bottom, left:right] = is_foreign
+    for line in (*(line for line in page.lines if line not in own), *own):
+        box = crop.box(line.quad)
+        if box.width and box.height:
+            left, top, right, bottom = (max(round(e), 0) for e in box.grown(line not in own))
+            foreign[top:bottom, left:right] = line not in own
     crop.pixels[foreign] = paper
     return _padded(_shrunk(crop, max_side), max_aspect, paper.tolist())
 
@@ -114,10 +115,12 @@ def _shrunk(crop: Crop, max_side: int) -> Crop:
 
 def _padded(crop: Crop, max_aspect: float, paper: float | list[float]) -> Crop:
     height, width = crop.pixels.shape[:2]
-    least = max(max(height, width) / max_aspect, MIN_SIDE)
-    across, down = (max(math.ceil((least - side) / 2), 0) for side in (width, height))
-    border = (down, down, across, across)
+    least = max(int(max(height, width) / max_aspect), MIN_SIDE)  # a pixel more may cost a tile
+    across, down = (max(least - side, 0) for side in (width, height))
+    above, before = down // 2, across // 2
+    border = (above, down - above, before, across - before)
     pixels = cv2.copyMakeBorder(crop.pixels, *border, cv2.BORDER_CONSTANT, value=paper)
-    dx, dy = across * crop.area.width / width, down * crop.area.height / height
-    left, top, right, bottom = crop.area
-    return Crop(pixels, crop.angle, Extent(left - dx, top - dy, right + dx, bottom + dy))
+    scale = crop.area.width / width
+    left, top = crop.area.left - before * scale, crop.area.top - above * scale
+    area = Extent(left, top, left + (width + across) * scale, top + (height + down) * scale)
+    return Crop(pixels, crop.angle, area)

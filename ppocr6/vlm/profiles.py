@@ -17,6 +17,7 @@ class Task:
     grammar: Grammar
     max_tokens: int
     max_aspect: float = 50  # a longer crop is padded; several processors refuse one of 200
+    low_detail: bool = False  # asks the server not to enlarge the crop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,9 +73,11 @@ GRANITE_DOCLING = Profile(
     ids="granite.?docling",
     tasks={
         # It stretches a picture over square tiles, and takes text for a page.
-        "text": Task("Convert this page to docling.", "doctags", 4096, max_aspect=2),
-        "table": Task("Convert table to OTSL.", "doctags", 6000),
-        "formula": Task("Convert formula to LaTeX.", "doctags", 2048),
+        "text": Task(
+            "Convert this page to docling.", "doctags", 4096, max_aspect=2, low_detail=True
+        ),
+        "table": Task("Convert table to OTSL.", "doctags", 6000, low_detail=True),
+        "formula": Task("Convert formula to LaTeX.", "doctags", 2048, low_detail=True),
     },
     extras={"skip_special_tokens": False},
 )

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Page
+from ppocr6.extents import Extent
 from ppocr6.vlm.crops import Crop, crop_region
 from ppocr6.vlm.drafts import Draft, draft
 from ppocr6.vlm.profiles import Profile, Task
-from ppocr6.vlm.region import Region, aspect
+from ppocr6.vlm.region import Kind, Region, aspect
 
 # Ample for scripts that take several tokens a letter, and yet an early end to a loop.
 TOKENS_A_HEIGHT = {"text": 5, "table": 5, "formula": 20}
 TOKENS_A_CELL = {"html": 12, "otsl": 6, "doctags": 3}
 TOKENS_A_LINE = 20  # DocTags may give each its own element and location
 SPARE_TOKENS = 128
+DENSE = 100  # cells; at low detail, a table with more loses columns
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,31 @@ class Question:
     prompt: str
     max_tokens: int
     draft: Draft | None = None
+    low_detail: bool = False
+
+
+@dataclass(frozen=True)
+class Branch:
+    kind: Kind
+    box: Extent  # in the pixels of the page's picture
+    max_tokens: int
+    draft: Draft
+
+
+@dataclass(frozen=True)
+class Forks:
+    """A whole page, which the server encodes once for all its branches."""
+
+    crop: Crop
+    branches: list[Branch]
 
 
 def question(region: Region, page: Page, pixels: Pixels, profile: Profile) -> Question:
     task = profile.tasks[region.kind]
     crop = crop_region(region, page, pixels, profile.max_side, task.max_aspect)
-    return Question(crop, task.prompt, token_limit(region, task), draft(region, task.grammar, crop))
+    low_detail = task.low_detail and len(region.block.cells) < DENSE
+    expected = draft(region, task.grammar, crop)
+    return Question(crop, task.prompt, token_limit(region, task), expected, low_detail)
 
 
 def token_limit(region: Region, task: Task) -> int:

@@ -1,11 +1,13 @@
 """A part of a page that is worth a second opinion, and how far our reading of it is trusted."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal, TypeAlias
 from unicodedata import east_asian_width
 
 from ppocr6.document import Block, Line, Word
-from ppocr6.extents import Extent, angle_of, extent
+from ppocr6.extents import Extent, angle_of, enclose, extent
 
 Kind: TypeAlias = Literal["table", "formula", "text"]
 
@@ -13,7 +15,7 @@ DOUBTFUL = 0.7  # a word with a letter or digit below this is often wrong
 SURE = 0.95  # and one with every character above this is more often right than a VLM
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Region:
     kind: Kind
     reason: str
@@ -22,10 +24,26 @@ class Region:
     dropped: frozenset[Line] = frozenset()  # found, but read too poorly to be on the page
     patchy: frozenset[Line] = frozenset()  # on the page, but with ink that no letter stands for
 
+    @property
+    def on_page(self) -> Block:
+        """`block` as the page has it, but for its quad."""
+        rows = (row for row in self.block.rows if self.dropped.isdisjoint(row))
+        return replace(self.block, rows=tuple(rows))
+
     def is_sure(self, word: Word, line: Line) -> bool:
-        if (self.dropped and line in self.dropped) or (self.patchy and line in self.patchy):
-            return False
-        return min(confidences(word)) >= SURE
+        is_suspect = any(lines and line in lines for lines in (self.dropped, self.patchy))
+        return not is_suspect and min(confidences(word), default=0) >= SURE
+
+
+def parts_without(block: Block, lines: set[Line]) -> Iterator[Block | None]:
+    """The runs of its rows that have none of `lines`, and None for each run that has."""
+    if lines.isdisjoint(block.lines):
+        yield block
+        return
+    for is_kept, group in groupby(block.rows or [block.lines], key=lines.isdisjoint):
+        rows = tuple(group)
+        quad = enclose([line.quad for row in rows for line in row])
+        yield replace(block, rows=rows, quad=quad) if is_kept else None
 
 
 def confidences(word: Word) -> tuple[float, ...]:

@@ -2,14 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from ppocr6.document import Block, Line, Page, Word
 from ppocr6.extents import angle_of, enclose, extent, turn
 from ppocr6.vlm.formulas import find_formulas
-from ppocr6.vlm.region import DOUBTFUL, Region, aspect, confidences, level_box
+from ppocr6.vlm.region import DOUBTFUL, Region, aspect, confidences, level_box, parts_without
 
 # In line heights. A shorter box that could not be read is mostly a speck or part of a picture.
 LINE_LIKE, PHRASE = 3, 6  # within other text, and by itself
@@ -43,24 +42,13 @@ def route(
         (part, [line for line in inside[index] if aspect(line) >= LINE_LIKE and _holds(part, line)])
         for index, block in enumerate(page.blocks)
         for part in parts_without(block, taken)
-        if part.rows
+        if part and part.rows
     ]
     runs = [run for run in _runs(strays) if sum(map(aspect, run)) >= PHRASE]
     passages += [(Block(kind="paragraph", quad=run[0].quad), run) for run in runs]
     texts = [region for block, lost in passages if (region := _text(block, lost, patches))]
     worst_first = (sorted(kind, key=lambda r: -r.doubt) for kind in (tables, formulas, texts))
     return [region for kind in worst_first for region in kind][:budget]
-
-
-def parts_without(block: Block, lines: set[Line]) -> Iterator[Block]:
-    """The runs of its rows that are left when those with one of `lines` are taken out."""
-    if lines.isdisjoint(block.lines):
-        yield block
-        return
-    for is_kept, group in groupby(block.rows, key=lines.isdisjoint):
-        if is_kept:
-            rows = tuple(group)
-            yield replace(block, rows=rows, quad=enclose([ln.quad for row in rows for ln in row]))
 
 
 def _table(block: Block, lost: list[Line], patchy: frozenset[Line]) -> Region | None:

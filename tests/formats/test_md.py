@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import lxml.html
 import pytest
 from hypothesis import given, settings
@@ -162,3 +164,32 @@ def test_text_never_becomes_markup(raw):
     assert tags == "div h1 p ul li p br table thead tr th th table tr th"
     shown = [element.text_content() for element in tree.xpath("h1|p|ul/li|//th")]
     assert shown == [text, text, text, f"{text}\n{text}", text, text, text]
+
+
+def formula(latex):
+    return replace(block("x2 *y*"), kind="formula", latex=latex)
+
+
+def test_a_formula_is_its_latex():
+    latex = r"\begin{aligned} a &= \frac{x^{2}}{y_1} \\ &\le 5\% \end{aligned}"
+    assert markdown(formula(latex)) == f"$$ {latex} $$\n"
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        "<script>a()</script>",
+        "![a](b) [c](d)",
+        "a $$\n\n# b \\$$ <b>",
+        "`a` &lt; <!-- b",
+        "a \\\\$",
+    ],
+)
+def test_latex_is_no_markup_and_cannot_end_its_formula(latex):
+    assert [element.tag for element in rendered(formula(latex)).iter()] == ["div", "p"]
+    assert markdown(formula(latex)).count("$") == 4
+
+
+@pytest.mark.parametrize("latex", [r"\href{javascript:a()}{x}", r"\input{notes}", r"\def\a{\a}\a"])
+def test_latex_that_would_act_gives_way_to_the_text(latex):
+    assert markdown(formula(latex)) == "x2 \\*y\\*\n"

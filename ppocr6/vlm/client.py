@@ -1,0 +1,200 @@
+"""OpenAI's chat protocol, with the drafts and forks that `ppocr6 serve-vlm` adds to it."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ppocr6.options import VLM
+from ppocr6.vlm import profiles
+from ppocr6.vlm.drafts import Draft
+from ppocr6.vlm.faults import Fault
+from ppocr6.vlm.profiles import Profile
+from ppocr6.vlm.questions import Forks, Question
+from ppocr6.vlm.transport import Refused, Transport
+
+# Where servers tell how many draft tokens they accepted, and how many they tried.
+_ACCEPTANCE = (
+    ("metrics.speculative_decoding", "num_accepted_draft_tokens", "num_draft_tokens"),  # vLLM
+    ("sglext.spec_tokens_details", "spec_num_correct_drafts", "spec_num_proposed_drafts"),
+    ("timings", "draft_n_accepted", "draft_n"),  # llama.cpp
+)
+SHORTEST_SECRET = 8  # a key such as "x" or "EMPTY" is a placeholder, and pages may well hold it
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The model that we ask, and what its server can do."""
+
+    model: str
+    profile: Profile
+    takes_drafts: bool
+    forks: bool
+    extras: Mapping[str, object]
+
+
+class Choice(NamedTuple):
+    content: str
+    finish_reason: str | None
+
+
+class Usage(NamedTuple):
+    tokens: int | None
+    accepted: int | None
+    rejected: int | None
+
+
+class Reply(NamedTuple):
+    choices: list[Choice]  # one, or one for each fork
+    usage: Usage
+
+
+class Client:
+    """For use on one event loop. Its methods raise `Fault`."""
+
+    def __init__(self, settings: VLM) -> None:
+        self._settings = settings
+        self._transport = Transport(settings)
+        self.quotable = self._transport.quotable
+        self._offer: Offer | None = None
+        self._asking = asyncio.Lock()
+        self._takes_extras = True
+
+    async def offer(self) -> Offer:
+        async with self._asking:
+            self._offer = self._offer or self._choose(await self._models())
+            return self._offer
+
+    async def ask(self, question: Question | Forks) -> Reply:
+        offer = await self.offer()
+        if isinstance(question, Forks):
+            return await self._fork(question, offer)
+        image = {"url": question.crop.data_url()}
+        if question.low_detail:
+            image["detail"] = "low"
+        parts = [
+            {"type": "image_url", "image_url": image},
+            {"type": "text", "text": question.prompt},
+        ]
+        body = {
+            "model": offer.model,
+            "messages": [{"role": "user", "content": parts}],
+            "temperature": 0,
+            "max_tokens": question.max_tokens,
+        }
+        if offer.takes_drafts and question.draft:
+            body |= _predicted(question.draft, {"type": "content", "content": question.draft.text})
+        response = await self._chat(body, offer.extras)
+        choice = self._choice(_at(response, "choices.0"), "message.content")
+        return Reply([choice], _usage(response))
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def _chat(self, body: dict[str, Any], extras: Mapping[str, object]) -> Any:
+        if self._takes_extras:
+            try:
+                return await self._transport.call("chat/completions", {**body, **extras})
+            except Refused as refusal:
+                if refusal.status not in (400, 422):
+                    raise
+        response = await self._transport.call("chat/completions", body)
+        self._takes_extras = False
+        return response
+
+    async def _fork(self, forks: Forks, offer: Offer) -> Reply:
+        regions = [
+            {"kind": fork.kind, "box": list(fork.box), "max_tokens": fork.max_tokens}
+            | _predicted(fork.draft, fork.draft.text)
+            for fork in forks.branches
+        ]
+        body = {"model": offer.model, "image": forks.crop.data_url(), "regions": regions}
+        response = await self._transport.call("regions", body)
+        choices = (_at(response, f"choices.{index}") for index in range(len(regions)))
+        return Reply([self._choice(choice, "content") for choice in choices], _usage(response))
+
+    def _choice(self, choice: Any, path: str) -> Choice:
+        content, reason = _at(choice, path), _at(choice, "finish_reason")
+        if _at(choice, "message.refusal"):
+            return Choice("", "content_filter")
+        if not (choice and isinstance(content, str | None) and isinstance(reason, str | None)):
+            raise Fault("the server's response is not a chat completion")
+        key = self._settings.api_key or ""
+        if len(key) >= SHORTEST_SECRET and key in (content or ""):
+            raise Fault("the answer repeats the API key")
+        return Choice(content or "", reason)
+
+    async def _models(self) -> list[Any]:
+        try:
+            listed = _at(await self._transport.call("models"), "data")
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            if self._settings.model:
+                return []
+            raise Fault("the server lists no models; its base URL usually ends in /v1") from None
+        entries = listed if isinstance(listed, list) else []
+        return [entry for entry in entries if isinstance(_at(entry, "id"), str)]
+
+    def _choose(self, entries: list[Any]) -> Offer:
+        def profile_of(entry: Any) -> Profile | None:
+            return profiles.for_model(f"{entry['id']} {entry.get('root')}")  # behind vLLM's alias
+
+        name = self._settings.model
+        wanted = profiles.named(self._settings.profile) if self._settings.profile else None
+        if name:
+            entries = [entry for entry in entries if entry["id"] == name] or [{"id": name}]
+        fitting = [
+            (entry, profile)
+            for profile in ([wanted] if wanted else profiles.PROFILES.values())
+            for entry in entries
+            if profile_of(entry) is profile or (wanted and len(entries) == 1)
+        ]
+        if not fitting:
+            listed = self.quotable(", ".join(entry["id"] for entry in entries))
+            flag = "--vlm-model" if wanted or not entries else "--vlm-profile"
+            raise Fault(f"no profile fits the server's models ({listed or 'none'}); give {flag}")
+        entry, profile = fitting[0]
+        abilities = entry.get("capabilities") if isinstance(entry.get("capabilities"), list) else []
+        figures = {"return_spec_tokens_details": True} if entry.get("owned_by") == "sglang" else {}
+        return Offer(
+            model=entry["id"],
+            profile=profile,
+            takes_drafts="prediction" in abilities,
+            forks="regions" in abilities,
+            extras={**profile.extras, **figures},
+        )
+
+
+def total(usages: Sequence[Usage]) -> Usage:
+    counts = ([n for usage in usages if (n := usage[i]) is not None] for i in range(3))
+    return Usage(*(sum(each) if each else None for each in counts))
+
+
+def _predicted(draft: Draft, prediction: object) -> dict[str, Any]:
+    fields = {"prediction": prediction, "prediction_confidence": draft.confidences}
+    return fields if draft.text else {}
+
+
+def _usage(response: Any) -> Usage:
+    def count(path: str) -> int | None:
+        value = _at(response, path)
+        return value if type(value) is int and 0 <= value < 2**31 else None
+
+    tokens = count("usage.completion_tokens")
+    for place, accepted_key, tried_key in _ACCEPTANCE:
+        accepted, tried = count(f"{place}.{accepted_key}"), count(f"{place}.{tried_key}")
+        if accepted is not None and tried is not None:
+            return Usage(tokens, accepted, tried - accepted)
+    details = "usage.completion_tokens_details.{}_prediction_tokens"
+    return Usage(tokens, count(details.format("accepted")), count(details.format("rejected")))
+
+
+def _at(value: Any, path: str) -> Any:
+    """What JSON of unknown shape has at a dotted path, or None."""
+    for key in path.split("."):
+        if isinstance(value, list):
+            value = value[int(key)] if key.isdecimal() and int(key) < len(value) else None
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
+    return value

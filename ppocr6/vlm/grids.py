@@ -1,0 +1,140 @@
+"""A model's table, in OTSL or HTML, as a full grid. Nothing holds a model to either's rules."""
+
+import html
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from html.parser import HTMLParser
+from itertools import count, product
+from typing import TypeAlias
+
+from ppocr6.vlm.faults import Fault
+from ppocr6.vlm.markup import text_in
+from ppocr6.vlm.profiles import Grammar
+
+MAX_SLOTS = 20_000  # more than the longest answer could fill
+
+_OTSL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>")
+_CAPTION = re.compile(r"<caption>[^\n]*?</caption>")
+
+
+@dataclass(frozen=True)
+class Entry:
+    rows: range
+    columns: range
+    text: str = ""
+
+    def slots(self) -> list[tuple[int, int]]:
+        return list(product(self.rows, self.columns))
+
+
+Grid: TypeAlias = list[Entry]  # by row, then column; each slot is in exactly one
+
+
+def grid_in(content: str, grammar: Grammar) -> Grid:
+    """Models change between the two notations from one version to the next, so both are taken."""
+    content = _CAPTION.sub("", content)
+    is_otsl = bool(_OTSL.search(content))
+    entries = _from_otsl(content) if is_otsl else _from_html(content)
+    filled = [replace(entry, text=text_in(entry.text, grammar)) for entry in entries]
+    if not any(entry.text for entry in filled):
+        hint = "" if entries else "; is the server leaving out special tokens?"
+        raise Fault("the answer holds no table" + hint)
+    return _tidied(filled)
+
+
+def _from_otsl(content: str) -> list[Entry]:
+    rows: list[list[tuple[str, str]]] = [[]]
+    parts = _OTSL.split(content)
+    for tag, text in zip(parts[1::2], parts[2::2], strict=True):
+        if tag == "nl":
+            rows.append([])
+        else:
+            rows[-1].append((tag, text))
+    _check_size(len(rows), max(map(len, rows)))
+    tags = {(r, c): tag for r, row in enumerate(rows) for c, (tag, _) in enumerate(row)}
+    entries = []
+    for (r, c), tag in tags.items():
+        if tag in ("lcel", "ucel", "xcel"):  # one that extends nothing is left an empty cell
+            continue
+        right = next(k for k in count(c + 1) if tags.get((r, k)) != "lcel")
+        below = next(
+            j
+            for j in count(r + 1)
+            if tags.get((j, c)) != "ucel"
+            or any(tags.get((j, k)) not in ("xcel", "ucel", "lcel") for k in range(c + 1, right))
+        )
+        entries.append(Entry(range(r, below), range(c, right), rows[r][c][1]))
+    return entries
+
+
+def _from_html(content: str) -> list[Entry]:
+    parser = _TableParser()
+    parser.feed(content)
+    parser.close()
+    entries: list[Entry] = []
+    taken: set[tuple[int, int]] = set()
+    for r, row in enumerate(parser.rows):
+        c = 0
+        for down, across, texts in row:
+            c = next(k for k in count(c) if (r, k) not in taken)
+            _check_size(len(parser.rows), c + across)
+            right = next((k for k in range(c, c + across) if (r, k) in taken), c + across)
+            rows = range(r, min(r + down, len(parser.rows)))
+            entries.append(Entry(rows, range(c, right), "".join(texts)))
+            taken.update(entries[-1].slots())
+    return entries
+
+
+class _TableParser(HTMLParser):
+    """Closing tags may be missing. Text is escaped again, for `text_in` to undo."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[tuple[int, int, list[str]]]] = []  # row span, column span, texts
+        self._texts: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        def span(name: str) -> int:
+            value = (dict(attrs).get(name) or "").strip()
+            return max(int(value[:9]), 1) if value.isdecimal() else 1
+
+        if tag == "tr" or (tag in ("td", "th") and not self.rows):
+            self.rows.append([])
+        if tag in ("tr", "td", "th", "script", "style"):
+            self._texts = []
+        if tag in ("td", "th"):
+            self.rows[-1].append((span("rowspan"), span("colspan"), self._texts))
+        if tag in ("br", "p", "div", "li"):
+            self._texts.append(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("td", "th", "tr", "table"):
+            self._texts = []
+
+    def handle_data(self, data: str) -> None:
+        self._texts.append(html.escape(data))
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_SLOTS:
+        raise Fault("the answer's table is far too large")
+
+
+def _tidied(entries: list[Entry]) -> Grid:
+    """Without rows and columns in which no text starts, and with a cell in every gap."""
+
+    def renumbered(span: range, kept: list[int]) -> range:
+        return range(bisect_left(kept, span.start), bisect_left(kept, span.stop))
+
+    rows = sorted({entry.rows.start for entry in entries if entry.text})
+    columns = sorted({entry.columns.start for entry in entries if entry.text})
+    grid, taken = [], set[tuple[int, int]]()
+    for entry in entries:
+        entry = Entry(renumbered(entry.rows, rows), renumbered(entry.columns, columns), entry.text)
+        if entry.slots() and taken.isdisjoint(entry.slots()):
+            grid.append(entry)
+            taken.update(entry.slots())
+    gaps = set(product(range(len(rows)), range(len(columns)))) - taken
+    grid += (Entry(range(r, r + 1), range(c, c + 1)) for r, c in gaps)
+    return sorted(grid, key=lambda entry: (entry.rows.start, entry.columns.start))

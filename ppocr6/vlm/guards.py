@@ -1,0 +1,100 @@
+"""Signs that an answer is worse than none. Each check raises a `Fault`."""
+
+import re
+import zlib
+from collections import Counter
+
+from ppocr6.vlm.alignment import align, folded, likeness, tokens_in
+from ppocr6.vlm.faults import Fault
+from ppocr6.vlm.markup import MATHS
+from ppocr6.vlm.region import Region, aspect
+from ppocr6.vlm.tape import NARROWEST, letters
+
+LOOP = 5  # how many times text shrinks when compressed: prose about 2, a sparse table about 4
+AGREEMENT = 0.7  # the least share of our sure characters that the answer must have
+FEW = 3  # characters, which may differ whatever their share
+
+_REFUSAL = re.compile(
+    r"""\W*(?:(?:i[' ’]a?m\ )?sorry|i\ (?:can\ ?not|can['’]t|am\ unable|apologi[sz]e)|as\ an\ ai
+    |unable\ to|non-text|no\ (?:\w+\ )?text|there\ is\ no\ (?:\w+\ )?text
+    |(?:the|this)\ (?:\w+\ )?(?:image|picture)\ (?:is|does|contains|appears|shows)
+    |抱歉|对不起|无法|图[片像]中?(?:过于|太|没有|不))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def check_is_answer(content: str, finish_reason: str | None, region: Region) -> None:
+    """For any kind of region, before its content is parsed."""
+    if finish_reason == "repetition" or _is_loop(content, region):
+        raise Fault("the answer ran in a loop")
+    if finish_reason == "content_filter" or _is_refusal(content, region):
+        raise Fault("the model declined to read it")
+    if finish_reason not in ("stop", None):
+        raise Fault("the answer was cut off")
+    if not content:
+        raise Fault("the answer was empty")
+
+
+def check_text(text: str, region: Region, may_overrun: bool = False) -> None:
+    """`may_overrun`: the model saw the whole page, and may have read on past the region."""
+    tokens = tokens_in(text)
+    if not tokens:
+        raise Fault("the answer holds no text")
+    ink = sum(map(aspect, region.block.lines))
+    if not may_overrun and NARROWEST * letters(tokens) > ink + FEW:
+        raise Fault("the answer has more text than the picture")
+    ours = [(word, line) for line in region.block.lines for word in line.words]
+    sure = [len(word.text) * region.is_sure(word, line) for word, line in ours]
+    agreed = 0.0
+    for mine, theirs in align([word.text for word, _ in ours], [token.text for token in tokens]):
+        read = "".join(ours[index][0].text for index in mine)
+        said = "".join(tokens[index].text for index in theirs)
+        alike = MATHS in said or folded(read) in folded(said) or likeness(read, said) >= 0.6
+        agreed += alike * sum(sure[index] for index in mine)
+    _check_agreement(agreed, sum(sure))
+
+
+def check_signs(text: str, region: Region) -> None:
+    """Like `check_text`, but in any order, as tables and formulas have no one order."""
+    sure = (w.text for line in region.block.lines for w in line.words if region.is_sure(w, line))
+    ours, theirs = _signs("".join(sure)), _signs(text)
+    _check_agreement((ours & theirs).total(), ours.total())
+
+
+def check_latex(latex: str, region: Region) -> None:
+    # Born-digital pages and models alike spell Greek in their own ways, so only ASCII is compared.
+    sure = (w.text for line in region.block.lines for w in line.words if region.is_sure(w, line))
+    ours = _signs(folded("".join(sure)).encode("ascii", "ignore").decode())
+    _check_agreement((ours & _signs(latex)).total(), ours.total())
+    shown = _signs(re.sub(r"\\(?:begin|end) ?\{[^}]*\}|\\[A-Za-z]+", "", latex)).total()
+    read = _signs(region.block.text).total()
+    if shown > 2 * read + 4 * FEW:
+        raise Fault("the answer has more text than the picture")
+    if _signs(latex).total() < read / 2:
+        raise Fault("the answer leaves out much of the formula")
+
+
+def _check_agreement(agreed: float, sure: int) -> None:
+    if agreed < AGREEMENT * sure and sure - agreed > FEW:
+        raise Fault("the answer contradicts what was read with confidence")
+
+
+def _signs(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, folded(text).casefold()))
+
+
+def _is_loop(content: str, region: Region) -> bool:
+    """Its end says the same over and over, and the page does not."""
+    words = re.sub(r"</?\w+>", " ", content)[-400:]
+    return _redundancy(words) > max(LOOP, 2 * _redundancy(region.block.text[-400:]))
+
+
+def _redundancy(text: str) -> float:
+    data = " ".join(text.split()).encode(errors="replace")
+    return len(data) / len(zlib.compress(data))
+
+
+def _is_refusal(content: str, region: Region) -> bool:
+    """A page may well say "Sorry" itself."""
+    opening = _REFUSAL.match(content)
+    return bool(opening and likeness(opening[0], region.block.text[: opening.end()]) < 0.6)

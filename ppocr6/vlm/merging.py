@@ -1,0 +1,78 @@
+"""From an answer to a better block, and from that to a better page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ppocr6.arrays import Pixels
+from ppocr6.document import Block, Line
+from ppocr6.extents import angle_of, extent
+from ppocr6.vlm import guards
+from ppocr6.vlm.corrections import corrected
+from ppocr6.vlm.faults import Fault
+from ppocr6.vlm.grids import grid_in
+from ppocr6.vlm.markup import bare, latex_in, text_in
+from ppocr6.vlm.profiles import Grammar
+from ppocr6.vlm.region import Region, parts_without
+from ppocr6.vlm.tables import regridded, reworded
+
+
+@dataclass(frozen=True)
+class Answer:
+    content: str  # as the model wrote it
+    finish_reason: str | None
+    grammar: Grammar
+    saw_page: bool = False  # and not the region alone
+
+
+def merged(region: Region, answer: Answer, pixels: Pixels) -> tuple[Block, str | None]:
+    """The region's new block, and why a part of the answer was not used. Raises `Fault`."""
+    content = bare(answer.content)
+    guards.check_is_answer(content, answer.finish_reason, region)
+    if region.kind == "formula":
+        latex = latex_in(content)
+        guards.check_latex(latex, region)
+        return replace(region.block, kind="formula", latex=latex), None
+    if region.kind == "table":
+        grid = grid_in(content, answer.grammar)
+        guards.check_signs(" ".join(entry.text for entry in grid), region)
+        if table := regridded(region, grid, pixels):
+            return table, None
+        return reworded(region, grid, pixels), "the answer's rows and columns do not fit the page"
+
+    text = text_in(content, answer.grammar)
+    guards.check_text(text, region, may_overrun=answer.saw_page)
+    lines = iter(corrected(region.block.lines, text, region))
+    rows = [[next(lines) for _ in row] for row in region.block.rows]
+    filled = (tuple(line for line in row if line.words) for row in rows)
+    block = replace(region.block, rows=tuple(row for row in filled if row))
+    if not block.rows:
+        raise Fault("the answer's text does not fit the lines in the picture")
+    return block, None
+
+
+def spliced(blocks: Sequence[Block], region: Region, new: Block) -> list[Block]:
+    """With `new` where the region's lines were, or where it belongs if we had dropped them all."""
+    lines = set(region.block.lines) - region.dropped
+    if not lines:
+        index = _place_for(new, blocks)
+        return [*blocks[:index], new, *blocks[index:]]
+    return list(_with_in_place(blocks, lines, new))
+
+
+def _with_in_place(blocks: Sequence[Block], lines: set[Line], new: Block) -> Iterator[Block]:
+    waiting = [new]
+    for block in blocks:
+        for part in parts_without(block, lines):
+            yield from [part] if part else waiting
+            waiting = waiting if part else []
+
+
+def _place_for(new: Block, blocks: Sequence[Block]) -> int:
+    """After the last block above it in its column, or else before the first that is not above."""
+    angle = angle_of(new.quad)
+    box, others = extent(new.quad, angle), [extent(block.quad, angle) for block in blocks]
+    is_above = [other.middle[1] < box.middle[1] for other in others]
+    in_column = [i for i, other in enumerate(others) if other.within(box).width > 0]
+    if above := [index for index in in_column if is_above[index]]:
+        return above[-1] + 1
+    return in_column[0] if in_column else [*is_above, False].index(False)

@@ -1,0 +1,91 @@
+"""Where a model's grid lies on the page. It gives no places, but its words are also ours."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppocr6.extents import Extent
+from ppocr6.vlm.alignment import align, folded, likeness, tokens_in
+from ppocr6.vlm.grids import Entry, Grid
+
+
+@dataclass(frozen=True)
+class Ruling:
+    xs: list[float]  # the edges of the columns, on the page turned level
+    ys: list[float]  # and of the rows
+
+    def area(self, entry: Entry) -> Extent:
+        rows, columns = entry.rows, entry.columns
+        xs, ys = self.xs, self.ys
+        return Extent(xs[columns.start], ys[rows.start], xs[columns.stop], ys[rows.stop])
+
+    def slot(self, box: Extent) -> tuple[int, int]:
+        x, y = box.middle
+        return int(np.searchsorted(self.ys[1:-1], y)), int(np.searchsorted(self.xs[1:-1], x))
+
+
+def rule(grid: Grid, texts: Sequence[str], boxes: Sequence[Extent], whole: Extent) -> Ruling:
+    """`texts` and `boxes` are our words, in the order of our own grid."""
+    theirs = [(token.text, entry) for entry in grid for token in tokens_in(entry.text)]
+    homes: dict[int, Entry] = {}  # by the index of our word
+    strays = []
+    for mine, others in align(texts, [text for text, _ in theirs]):
+        read, said = "".join(texts[i] for i in mine), "".join(theirs[j][0] for j in others)
+        entries = {theirs[j][1] for j in others}
+        if len(entries) == 1 and likeness(read, said) >= 0.5:
+            homes |= dict.fromkeys(mine, entries.pop())
+        else:
+            strays += (theirs[j] for j in others)
+
+    # Where the two grids differ, so does the order. Such words are sought near their cell.
+    rough = _between(grid, homes, boxes, whole)
+    homeless = defaultdict(list)
+    for index in set(range(len(texts))) - homes.keys():
+        homeless[folded(texts[index])].append(index)
+    for text, entry in strays:
+        area, alike = rough.area(entry), homeless[folded(text)]
+        if alike:
+            nearest = min(alike, key=lambda index: _distance(boxes[index], area))
+            if _distance(boxes[nearest], area) < 3 * boxes[nearest].height:
+                homes[nearest] = entry
+                alike.remove(nearest)
+    return _between(grid, homes, boxes, whole)
+
+
+def _distance(box: Extent, area: Extent) -> float:
+    x, y = box.middle
+    return max(area.left - x, x - area.right, 0) + max(area.top - y, y - area.bottom, 0)
+
+
+def _between(grid: Grid, homes: dict[int, Entry], boxes: Sequence[Extent], whole: Extent) -> Ruling:
+    across = [(entry.columns, boxes[i].left, boxes[i].right) for i, entry in homes.items()]
+    down = [(entry.rows, boxes[i].top, boxes[i].bottom) for i, entry in homes.items()]
+    return Ruling(
+        _edges(across, max(entry.columns.stop for entry in grid), whole.left, whole.right),
+        _edges(down, max(entry.rows.stop for entry in grid), whole.top, whole.bottom),
+    )
+
+
+def _edges(
+    words: list[tuple[range, float, float]], count: int, first: float, last: float
+) -> list[float]:
+    """Of `count` rows or columns, from the ones that each word is in, and where it starts and ends.
+
+    Each edge leaves the fewest words on its wrong side, and lies midway between the nearest two.
+    """
+    rows = [(span.start, span.stop, near, far) for span, near, far in words]
+    starts, stops, nears, fars = np.array(rows, float).reshape(-1, 4).T
+    middles = (nears + fars) / 2
+    edges = [first]
+    for edge in range(1, count):
+        is_before, is_after = stops <= edge, starts >= edge
+        before, after = np.sort(middles[is_before]), np.sort(middles[is_after])
+        places = np.append(first, before)
+        wrong = np.searchsorted(after, places, "right") - np.searchsorted(before, places, "right")
+        place = places[np.argmin(wrong)]
+        end = fars[is_before & (middles <= place)].max(initial=first)
+        start = nears[is_after & (middles > place)].min(initial=last)
+        edges.append(max(float(end + start) / 2, edges[-1]))
+    return [*edges, max(last, edges[-1])]

@@ -1,0 +1,80 @@
+"""Lines laid end to end, which gives a place to words that come with none."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from ppocr6.document import Line, Quad, Word
+from ppocr6.extents import angle_of, extent
+from ppocr6.vlm.alignment import Token
+from ppocr6.vlm.region import aspect, is_unspaced, level_box
+
+# Line heights that a letter takes at the least and at the most. A Chinese character counts as two.
+NARROWEST, WIDEST = 0.2, 1.5
+
+
+class Span(NamedTuple):
+    """In line heights from the start of the first line."""
+
+    start: float
+    end: float
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+
+def letters(tokens: Sequence[Token]) -> int:
+    """Their width in letters, with the spaces between them."""
+    spaces = sum(token.space_after for token in tokens[:-1])
+    return spaces + sum(1 + is_unspaced(character) for token in tokens for character in token.text)
+
+
+class Tape:
+    def __init__(self, lines: Sequence[Line], right_to_left: bool) -> None:
+        self._lines = lines
+        self._right_to_left = right_to_left
+        self._starts = list(accumulate(map(aspect, lines), initial=0.0))
+        self.length = self._starts[-1]
+
+    def span(self, index: int, word: Word) -> Span:
+        """Where a word of the line with this index lies."""
+        line = self._lines[index]
+        whole, box = level_box(line), extent(word.quad, angle_of(line.quad))
+        before = whole.right - box.right if self._right_to_left else box.left - whole.left
+        start = self._starts[index] + before / max(whole.height, 1)
+        return Span(start, start + box.width / max(whole.height, 1))
+
+    def spread(self, tokens: Sequence[Token], span: Span) -> Iterator[tuple[int, Quad]]:
+        """Each token's line and quad, if they share `span` by their widths. None is cut in two."""
+        by_line = defaultdict(list)
+        for token, share in zip(tokens, _shares(tokens, span), strict=True):
+            middle = (share.start + share.end) / 2
+            by_line[sum(start <= middle for start in self._starts[1:-1])].append(token)
+        for index, its_tokens in by_line.items():
+            start, end = self._starts[index : index + 2]
+            for share in _shares(its_tokens, Span(max(span.start, start), min(span.end, end))):
+                yield index, self._quad(index, share)
+
+    def _quad(self, index: int, span: Span) -> Quad:
+        line = self._lines[index]
+        box = level_box(line)
+        near, far = ((edge - self._starts[index]) * max(box.height, 1) for edge in span)
+        if self._right_to_left:
+            near, far = box.width - far, box.width - near
+        part = box._replace(left=box.left + near, right=box.left + far)
+        return rounded(part.quad(angle_of(line.quad)))
+
+
+def rounded(quad: Quad) -> Quad:
+    a, b, c, d = ((round(x, 2), round(y, 2)) for x, y in quad)
+    return a, b, c, d
+
+
+def _shares(tokens: Sequence[Token], span: Span) -> Iterator[Span]:
+    step, done = span.length / letters(tokens), 0
+    for token in tokens:
+        width = letters([token])
+        yield Span(span.start + done * step, span.start + (done + width) * step)
+        done += width + token.space_after

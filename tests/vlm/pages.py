@@ -1,0 +1,76 @@
+"""Pages with doubts in them, their pixels, and a way through the refiner."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from ppocr6 import VLM
+from ppocr6.runtime.workers import Job, Workers
+from ppocr6.vlm import Refiner
+from ppocr6.vlm.faults import Fault
+from ppocr6.vlm.merging import Answer, merged
+from ppocr6.vlm.routing import route
+from tests.formats import pages
+from tests.formats.pages import page
+
+RIGHT = "The quick brown fox jumps over the lazy dog"
+
+
+def line(text, *place, **style):
+    """A word that starts with ? is doubtful."""
+    made = pages.line(text.replace("?", ""), *place, **style)
+    words = zip(made.words, text.split(), strict=True)
+    return replace(
+        made, words=tuple(replace(w, confidence=0.6) if "?" in raw else w for w, raw in words)
+    )
+
+
+def block(*rows, y=20, x=20, **fields):
+    rows = [line(r, x, y + 30 * i) if isinstance(r, str) else r for i, r in enumerate(rows)]
+    return pages.block(*rows, **fields)
+
+
+def table(*rows):
+    """As in `tests.formats.pages`, with doubtful words marked."""
+    made = pages.table(*rows)
+    cells = (
+        replace(cell, lines=tuple(line(each.text, *each.quad[0]) for each in cell.lines))
+        for cell in made.cells
+    )
+    return replace(made, cells=tuple(cells), confidence=1.0)
+
+
+def misread(y=20):
+    return block("The ?qnick ?hrown fox", "jumps over the lazy dog", y=y)
+
+
+def pixels_of(sheet, *more_lines):
+    """Each word is a dark bar along the middle of its quad."""
+    pixels = np.full((sheet.height, sheet.width, 3), 255, np.uint8)
+    for word in (word for each in (*sheet.lines, *more_lines) for word in each.words):
+        a, b, c, d = np.array(word.quad)
+        bar = [a + 0.3 * (d - a), b + 0.3 * (c - b), b + 0.7 * (c - b), a + 0.7 * (d - a)]
+        cv2.fillConvexPoly(pixels, np.round(bar).astype(np.int32), (0, 0, 0))
+    return pixels
+
+
+def job(cancel=None):
+    return Job(Workers(1), cancel)
+
+
+def refined(server, sheet=None, dropped=(), **settings):
+    sheet = sheet or page(misread())
+    refiner = Refiner(VLM(server.url, **settings))
+    return refiner.refine(sheet, pixels_of(sheet, *dropped), job(), dropped)
+
+
+def merge(local, content, grammar="plain", dropped=(), patchy=(), unseen=(), saw_page=False):
+    """The new block or None, and the problem. `unseen` lines are in the pixels only."""
+    sheet = page(*[local] if local else [])
+    (region,) = route(sheet, 8, dropped, patchy)
+    answer = Answer(content, "stop", grammar, saw_page)
+    try:
+        return merged(region, answer, pixels_of(sheet, *dropped, *unseen))
+    except Fault as fault:
+        return None, str(fault)
