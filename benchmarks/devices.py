@@ -4,10 +4,13 @@ It needs no PDF, web or command-line library, so that it runs on a bare GPU mach
 """
 
 import argparse
+import multiprocessing
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import mean
+from threading import Barrier
 from unittest import mock
 
 import numpy as np
@@ -19,6 +22,7 @@ from ppocr6.evaluation.tally import scores
 from ppocr6.evaluation.text import tally_text
 from ppocr6.evaluation.truth import Truth, load_set
 from ppocr6.options import BACKENDS
+from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.devices import Device
 
 MOST_F1_LOST = 0.3
@@ -33,19 +37,19 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--threads", type=int)
     parser.add_argument("--every", type=int, default=1, help="take every n-th page")
     parser.add_argument("--concurrency", type=int, nargs="*", default=[1, 2, 4, 8])
+    parser.add_argument("--processes", action="store_true", help="one for each caller")
     parser.add_argument("--seconds", type=float, default=10, help="at least, for each concurrency")
     return parser.parse_args()
 
 
-def engines(given: argparse.Namespace) -> tuple[OCR, OCR]:
-    """The reference and its rival, which for the reference's own settings is the pooled path."""
-    shared = {"model": given.model, "threads": given.threads, "fallback": False}
-    reference = OCR(**shared)
-    if (given.device, given.backend) != (reference.device, reference.backend):
-        return reference, OCR(device=given.device, backend=given.backend, **shared)
-    pooled = OnnxBackend(given.backend, Device("cpu"), reference.threads)
+def open_rival(given: argparse.Namespace) -> OCR:
+    """With the reference's own device and back end, that is the pooled path on the CPU."""
+    settings = {"model": given.model, "threads": given.threads, "fallback": False}
+    if (given.device, given.backend) != ("cpu", BACKENDS[0]):
+        return OCR(device=given.device, backend=given.backend, **settings)
+    pooled = OnnxBackend(given.backend, Device("cpu"), given.threads or usable_cores())
     with mock.patch("ppocr6.ocr.open_backend", return_value=pooled):
-        return reference, OCR(**shared)
+        return OCR(**settings)
 
 
 def timed(ocr: OCR, file: bytes) -> tuple[str, float]:
@@ -82,24 +86,49 @@ def compare(pair: tuple[OCR, OCR], sets: dict[str, list[Truth]]) -> bool:
     return mean(reference_f1) - mean(rival_f1) <= MOST_F1_LOST
 
 
-def load_test(ocr: OCR, files: list[bytes], callers: int, least_seconds: float) -> str:
-    """Whole rounds of the pages, from file to text, with `callers` under way at once."""
+def call_for(ocr: OCR, files: list[bytes], seconds: float, start: Barrier) -> list[float]:
+    """One caller's latencies, from file to text. It reads all of `files` at least once."""
+    ocr.read(files[0])
+    start.wait()
     latencies: list[float] = []
-    rounds, start = 1, time.perf_counter()
-    with ThreadPoolExecutor(callers) as pool:
-        while rounds > 0:
-            latencies += [took for _, took in pool.map(lambda f: timed(ocr, f), files * rounds)]
-            elapsed = time.perf_counter() - start
-            rounds = int(np.ceil((least_seconds / elapsed - 1) * len(latencies) / len(files)))
+    while len(latencies) < len(files) or sum(latencies) < seconds:
+        latencies.append(timed(ocr, files[len(latencies) % len(files)])[1])
+    return latencies
+
+
+def call_with_own_engine(
+    given: argparse.Namespace, files: list[bytes], seconds: float, start: Barrier
+) -> list[float]:
+    try:
+        return call_for(open_rival(given), files, seconds, start)
+    except BaseException:
+        start.abort()
+        raise
+
+
+def load_test(given: argparse.Namespace, ocr: OCR, files: list[bytes], callers: int) -> str:
+    spawning = multiprocessing.get_context("spawn")  # CUDA does not survive a fork
+    pool: Executor
+    if given.processes:
+        pool, call = ProcessPoolExecutor(callers, spawning), partial(call_with_own_engine, given)
+    else:
+        pool, call = ThreadPoolExecutor(callers), partial(call_for, ocr)
+    shares = [files[index % len(files) :: callers] for index in range(callers)]
+    with pool, spawning.Manager() as manager:
+        start = manager.Barrier(callers)
+        runs = list(pool.map(partial(call, seconds=given.seconds, start=start), shares))
+    latencies = np.concatenate(runs)
     percentiles = " | ".join(f"{1000 * s:.0f}" for s in np.percentile(latencies, (50, 95, 99)))
-    return f"| {callers} | {len(latencies)} | {len(latencies) / elapsed:.2f} | {percentiles} |"
+    speed = len(latencies) / max(map(sum, runs))
+    return f"| {callers} | {len(latencies)} | {speed:.2f} | {percentiles} |"
 
 
 def main() -> None:
     given = parse()
     try:
         sets = {path.resolve().name: load_set(path)[:: given.every] for path in given.folders}
-        reference, rival = engines(given)
+        rival = open_rival(given)
+        reference = OCR(model=given.model, threads=given.threads, fallback=False)
     except OCRError as error:
         raise SystemExit(str(error)) from error
     files = [truth.image.read_bytes() for truths in sets.values() for truth in truths]
@@ -111,7 +140,7 @@ def main() -> None:
         print("\n| Callers | Pages | Pages a second | p50 ms | p95 ms | p99 ms |")
         print("|---" * 6 + "|")
     for callers in given.concurrency:
-        print(load_test(rival, files, callers, given.seconds), flush=True)
+        print(load_test(given, rival, files, callers), flush=True)
     if not is_close:
         raise SystemExit(f"word F1 is more than {MOST_F1_LOST} below the reference's")
 

@@ -25,7 +25,7 @@ class PooledBackend(ABC):
         self.device = device
         self._sizes = ON_GPU if device.is_gpu else ON_CPU
         # Each line of a batch holds a thread, and the next batch fills while this one runs.
-        self.workers = Workers(threads, spare=self._sizes.line_heights)
+        self.workers = Workers(threads, spare=2 * self._sizes.line_heights)
         self.pages_at_once = 3 * self._sizes.tiles
         self.tile_side: int | None = TILE_SIDE
 

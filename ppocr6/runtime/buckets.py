@@ -29,7 +29,7 @@ class BatchSizes(NamedTuple):
     line_heights: int  # the length of all the lines of a batch together
 
 
-ON_GPU = BatchSizes(tiles=4, line_heights=256)
+ON_GPU = BatchSizes(tiles=4, line_heights=128)
 ON_CPU = BatchSizes(tiles=1, line_heights=8)  # there, a row that is left empty costs its full time
 
 

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from ppocr6.arrays import Floats
 
-QUIET = 0.001  # seconds without a newcomer after which a batch runs as it is
-PATIENCE = 0.02  # seconds after which it does so anyway
+QUIET = 0.004  # seconds without a newcomer after which a batch runs as it is: a few lines' worth
+PATIENCE = 0.03  # seconds after which it does so anyway
 RETIREMENT = 1.0  # seconds without work after which the feeding thread ends
 
 Shape: TypeAlias = tuple[int, int, int, int]  # batch, 3, height, width
