@@ -13,16 +13,20 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from statistics import median
 from typing import Any
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
 import click
-import httpx
 from engines import OURS, confine
 from PIL import Image
 
@@ -33,6 +37,23 @@ from ppocr6.server.settings import LIMITS
 SPEED_CLIENTS, LOAD_CLIENTS = 8, 64
 PAUSE = 0.5  # seconds after a 503: less than Retry-After asks, to keep the queue full
 LEVEL = 1.1  # most that memory may grow from the second quarter of the run to the last
+
+OPENER = build_opener(ProxyHandler({}))
+
+
+@dataclass(frozen=True)
+class Call:
+    """Made beforehand and sent with urllib, as the clients share their cores with the server."""
+
+    path: str
+    body: bytes | None = None
+    kind: str = "application/json"
+
+    def send(self, url: str) -> str:
+        with OPENER.open(
+            Request(url + self.path, self.body, {"Content-Type": self.kind})
+        ) as answer:
+            return answer.read().decode()
 
 
 @click.command(help=__doc__)
@@ -56,17 +77,17 @@ def main(
     if only != "load":
         with (
             OCR(model=model, threads=threads, fallback=False) as ocr,
-            served(model, threads) as http,
+            served(model, threads) as url,
         ):
-            is_met &= compare_speed(ocr, http, pages)
+            is_met &= compare_speed(ocr, url, pages)
     if only != "speed":
-        with served(model, threads) as http:
-            is_met &= overload(http, pages, seconds)
+        with served(model, threads) as url:
+            is_met &= overload(url, pages, seconds)
     sys.exit(not is_met)
 
 
 @contextmanager
-def served(model: str, threads: int) -> Iterator[httpx.Client]:
+def served(model: str, threads: int) -> Iterator[str]:
     command = [sys.executable, "-m", "ppocr6", "serve", "--host=127.0.0.1", "--port=0"]
     command += [f"--model={model}", f"--threads={threads}"]
     with tempfile.TemporaryDirectory() as folder:
@@ -77,25 +98,21 @@ def served(model: str, threads: int) -> Iterator[httpx.Client]:
                     if server.poll() is not None:
                         raise click.ClickException(log.read_text("utf-8"))
                     time.sleep(0.1)
-                limits = httpx.Limits(max_connections=None)
-                with httpx.Client(
-                    base_url=found[1], timeout=None, limits=limits, trust_env=False
-                ) as http:
-                    yield http
+                yield found[1]
             finally:
                 server.terminate()
         if "Traceback" in (text := log.read_text("utf-8")):
             raise click.ClickException(text[text.index("Traceback") :][:4000])
 
 
-def compare_speed(ocr: OCR, http: httpx.Client, pages: list[bytes]) -> bool:
+def compare_speed(ocr: OCR, url: str, pages: list[bytes]) -> bool:
     """Library, server, server, library, so that a drift in the machine's speed cancels out."""
 
     def by_library(files: list[bytes]) -> list[str]:
         return ["\f".join(page.text for page in file) for file in ocr.stream_many(files)]
 
     def ask(file: bytes) -> str:
-        result = http.post("/v1/ocr", files={"file": file}).raise_for_status().json()
+        result = json.loads(form(file).send(url))
         return "\f".join(page["text"] for page in result["pages"])
 
     def by_server(files: list[bytes]) -> list[str]:
@@ -118,17 +135,14 @@ def compare_speed(ocr: OCR, http: httpx.Client, pages: list[bytes]) -> bool:
     return server >= 0.9 * library and same == len(pages)
 
 
-def overload(http: httpx.Client, pages: list[bytes], seconds: int) -> bool:
+def overload(url: str, pages: list[bytes], seconds: int) -> bool:
     good, bad = good_requests(pages), bad_requests(pages[0])
     done = threading.Event()
 
     def client(number: int) -> Iterator[tuple[bool, int | str]]:
         is_good, dice = number % 10 != 0, random.Random(number)
         while not done.is_set():
-            try:
-                status: int | str = http.post(**dice.choice(good if is_good else bad)).status_code
-            except httpx.TransportError as error:
-                status = type(error).__name__
+            status = status_of(dice.choice(good if is_good else bad), url)
             yield is_good, status
             done.wait(PAUSE if status == 503 else 0)
 
@@ -138,9 +152,9 @@ def overload(http: httpx.Client, pages: list[bytes], seconds: int) -> bool:
         try:
             end = time.perf_counter() + seconds
             while (start := time.perf_counter()) < end:
-                http.get("/health").raise_for_status()
+                Call("/health").send(url)
                 latencies.append(time.perf_counter() - start)
-                memory.append(resident_megabytes(http))
+                memory.append(resident_megabytes(url))
                 time.sleep(0.2)
         finally:
             done.set()
@@ -153,26 +167,37 @@ def overload(http: httpx.Client, pages: list[bytes], seconds: int) -> bool:
     quarters = [memory[n * len(memory) // 4 : (n + 1) * len(memory) // 4] for n in range(4)]
     levels = [median(quarter) for quarter in quarters]
     click.echo(f"resident MB, median by quarter: {', '.join(f'{level:.0f}' for level in levels)}")
-    click.echo(f"resident MB: peak {max(memory):.0f}, idle after {resident_megabytes(http):.0f}")
+    click.echo(f"resident MB: peak {max(memory):.0f}, idle after {resident_megabytes(url):.0f}")
     is_right = all(
         status in ((200, 503) if is_good else (*range(400, 500), 503)) for is_good, status in seen
     )
     return is_right and max(latencies) < 1 and levels[3] <= LEVEL * levels[1]
 
 
-def resident_megabytes(http: httpx.Client) -> float:
-    found = re.search(r"^process_resident_memory_bytes (\S+)", http.get("/metrics").text, re.M)
+def status_of(call: Call, url: str) -> int | str:
+    try:
+        last_line = call.send(url).splitlines()[-1]
+    except HTTPError as refusal:
+        with refusal:
+            return refusal.code
+    except (OSError, HTTPException) as error:
+        return type(error).__name__
+    return "a broken stream" if last_line.startswith('{"error"') else 200
+
+
+def resident_megabytes(url: str) -> float:
+    found = re.search(r"^process_resident_memory_bytes (\S+)", Call("/metrics").send(url), re.M)
     if not found:
         raise click.ClickException("the server reports its memory only on Linux")
     return float(found[1]) / 2**20
 
 
-def good_requests(pages: list[bytes]) -> list[dict[str, Any]]:
+def good_requests(pages: list[bytes]) -> list[Call]:
     """Mostly single pages as JSON, with some of PaddleOCR's protocol and some streamed PDFs."""
     requests = [form(page) for page in pages]
     for page in pages[::5]:
         body = json.dumps({"file": base64.b64encode(page).decode(), "fileType": 1})
-        requests.append({"url": "/ocr", "content": body.encode()})
+        requests.append(Call("/ocr", body.encode()))
     for start in range(0, len(pages), 20):
         first, *more = (Image.open(io.BytesIO(page)) for page in pages[start : start + 3])
         pdf = saved(first, "PDF", resolution=150, save_all=True, append_images=more)
@@ -180,7 +205,7 @@ def good_requests(pages: list[bytes]) -> list[dict[str, Any]]:
     return requests
 
 
-def bad_requests(page: bytes) -> list[dict[str, Any]]:
+def bad_requests(page: bytes) -> list[Call]:
     picture = Image.open(io.BytesIO(page)).convert("RGB")
     whole = [saved(picture, kind) for kind in ("PNG", "JPEG", "TIFF", "PDF")]
     files = [
@@ -191,11 +216,14 @@ def bad_requests(page: bytes) -> list[dict[str, Any]]:
         saved(Image.new("1", (20_000, 20_000)), "PNG"),
         page.ljust(LIMITS.max_bytes + 1_000_000),
     ]
-    return [*map(form, files), {"url": "/ocr", "json": {"file": "not base64!"}}]
+    return [*map(form, files), Call("/ocr", b'{"file": "not base64!"}')]
 
 
-def form(file: bytes, query: str = "") -> dict[str, Any]:
-    return {"url": f"/v1/ocr{query}", "files": {"file": file}}
+def form(file: bytes, query: str = "") -> Call:
+    boundary = uuid.uuid4().hex
+    head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="page"\r\n\r\n'
+    body = head.encode() + file + f"\r\n--{boundary}--\r\n".encode()
+    return Call(f"/v1/ocr{query}", body, f"multipart/form-data; boundary={boundary}")
 
 
 def saved(picture: Image.Image, kind: str, **settings: Any) -> bytes:

@@ -34,8 +34,8 @@ def create_app(ocr: OCR, settings: Settings | None = None) -> FastAPI:
         "ppocr6",
         settings,
         # Enough to keep every core busy. A GPU also needs lines to fill its batches with.
-        concurrency=max(4 if ocr.device == "cpu" else 8, ocr._workers.count),
-        max_bytes=ocr._limits.max_bytes,
+        concurrency=max(4 if ocr.device == "cpu" else 8, ocr.threads),
+        max_bytes=ocr.limits.max_bytes,
         error_body=_error_body,
         public=_PAGE,
     )
@@ -43,6 +43,7 @@ def create_app(ocr: OCR, settings: Settings | None = None) -> FastAPI:
     native.add_route(app, reader)
     paddle.add_route(app, reader)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", summary="What is serving")
     async def health(request: Request) -> dict[str, Any]:
         """It never waits behind work, and needs no key."""
@@ -53,7 +54,7 @@ def create_app(ocr: OCR, settings: Settings | None = None) -> FastAPI:
             "device": ocr.device,
             "backend": ocr.backend,
             "needs_key": settings.api_key is not None,
-            "max_bytes": ocr._limits.max_bytes,
+            "max_bytes": ocr.limits.max_bytes,
             **paddle.envelope(request, 0, "Healthy"),
         }
 

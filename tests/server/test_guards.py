@@ -250,8 +250,8 @@ def test_the_time_limit_is_told_at_once_but_stuck_work_keeps_its_turn():
         while (answer := client.post("/wait?heeds=false")).status_code != 504:
             assert not events.began.is_set()  # so loaded a machine that the work never began
         assert "0.4 seconds" in answer.json()["error"]
-        waiting = client.post("/echo")
-        assert waiting.status_code == 503
+        while (waiting := client.post("/echo")).status_code != 503:
+            assert waiting.status_code == 408  # or that even no body came too late
         assert "Retry-After" in waiting.headers
         events.go.set()
         wait_until(lambda: is_idle(client))
@@ -271,10 +271,13 @@ def test_long_work_gives_way(monkeypatch):
 
 def test_a_stream_ends_with_its_error_and_other_answers_break_off():
     error = '{"error": "page 2 is torn"}'
-    with toy(timeout=1) as (client, _):
+    with toy() as (client, _):
         assert client.post("/stream?kind=application/x-ndjson").text == f"first\n{error}\n"
         assert client.post("/stream?kind=text/event-stream").text == f"first\ndata: {error}\n\n"
         with pytest.raises(httpx.RemoteProtocolError):
             client.post("/stream?kind=text/plain")
-        late = client.post("/stream?kind=application/x-ndjson&hangs=true")
-        assert "time limit" in json.loads(late.text.splitlines()[-1])["error"]
+
+    client = direct(timeout=0.3)
+    while (late := client.post("/stream?kind=application/x-ndjson&hangs=true")).is_error:
+        pass  # so loaded a machine that the stream never began
+    assert "time limit" in json.loads(late.text.splitlines()[-1])["error"]

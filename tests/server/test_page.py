@@ -147,7 +147,17 @@ def test_copying_and_every_download_work_from_the_keyboard(visit):
         wait_until(
             lambda button=button: visit.find("#status").text == f"Downloaded as {button.text}"
         )
-    ends = [".txt", ".layout.txt", ".md", ".json", ".hocr", ".xml", ".tsv", ".ocr.pdf", ".overlay.png"]
+    ends = [
+        ".txt",
+        ".layout.txt",
+        ".md",
+        ".json",
+        ".hocr",
+        ".xml",
+        ".tsv",
+        ".ocr.pdf",
+        ".overlay.png",
+    ]
     wait_until(lambda: {path.name for path in folder.glob("*")} == {f"été{end}" for end in ends})
     assert (folder / "été.txt").read_text("utf-8") == "abc de\n"
 

@@ -11,6 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from ppocr6.errors import OCRError
+from ppocr6.server.guards.upload import LONGEST_SILENCE
 from ppocr6.server.settings import Settings
 
 log = logging.getLogger("ppocr6.server")
@@ -56,6 +57,6 @@ def uvicorn_server(app: FastAPI, settings: Settings) -> uvicorn.Server:
         access_log=False,  # it would print the query
         server_header=False,
         timeout_keep_alive=75,  # longer than clients and proxies keep theirs, so they close first
-        timeout_graceful_shutdown=math.ceil(2 * settings.timeout),  # to work, and to download
+        timeout_graceful_shutdown=math.ceil(2 * settings.timeout + LONGEST_SILENCE),
     )
     return uvicorn.Server(config)

@@ -15,7 +15,7 @@ from ppocr6.server.guards.answer import Answer
 from ppocr6.server.guards.metrics import Metrics
 from ppocr6.server.guards.queue import Queue, Turn
 from ppocr6.server.guards.refusal import ErrorBody, Refusal, as_refusal
-from ppocr6.server.guards.upload import Upload
+from ppocr6.server.guards.upload import LONGEST_SILENCE, Upload
 from ppocr6.server.settings import Settings
 
 CLIENT_LEFT = 499  # as nginx logs it; never sent
@@ -70,7 +70,7 @@ class Guard:
         deadline = anyio.current_time() + timeout
         await upload.take_in(deadline)
         request.scope["ppocr6.turn"] = turn
-        working = anyio.CancelScope()
+        working, watching = anyio.CancelScope(), anyio.CancelScope(deadline=deadline)
 
         async def work() -> None:
             try:
@@ -91,7 +91,7 @@ class Guard:
                 working.cancel()
 
         async def watch() -> None:
-            with anyio.CancelScope(deadline=deadline):
+            with watching:
                 await request.receive()  # all that can still come is the disconnection
                 stop(Refusal(CLIENT_LEFT, "the client left"))
             if turn.has_begun:
@@ -102,8 +102,10 @@ class Guard:
             tasks.start_soon(work)
             tasks.start_soon(watch)
             try:
-                with anyio.CancelScope(deadline=deadline + max(timeout, 10)):
+                # A download gets as long again as the work may take.
+                with anyio.CancelScope(deadline=deadline + max(timeout, LONGEST_SILENCE)):
                     if await answer.deliver(send):
                         await send(_END)
             finally:
                 stop(Refusal(503, "the server is shutting down"))
+                watching.cancel()

@@ -25,7 +25,7 @@ def render_reference(api: Schema) -> str:
         f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style>',
         f'<h1>{title}</h1><p>For programs, this is <a href="openapi.json">openapi.json</a>.</p>',
     ]
-    for path, methods in api["paths"].items():
+    for path, methods in sorted(api["paths"].items(), key=lambda item: "post" not in item[1]):
         for method, operation in methods.items():
             parts.append(f"<h2>{method.upper()} {escape(path)}</h2>")
             parts += _describe(operation, api)

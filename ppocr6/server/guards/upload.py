@@ -9,7 +9,7 @@ from ppocr6.server.guards.refusal import Refusal
 from ppocr6.server.guards.spool import Spool
 
 LONGEST_SILENCE = 20.0  # seconds
-LINGER = 5.0  # seconds
+_LINGER_SILENCE, _LINGER = 5.0, 30.0  # seconds, for a body that was refused
 _ENVELOPE_BYTES = 64 << 10  # room for a form's other fields
 _BASE64_GROWTH = 1.45  # 4/3, with escaped line breaks and slashes
 
@@ -50,9 +50,9 @@ class Upload:
 
     async def discard(self) -> None:
         """Most clients read only once they have sent all, and to close before resets them."""
-        with anyio.move_on_after(LINGER):
+        with anyio.move_on_after(_LINGER), anyio.move_on_after(_LINGER_SILENCE) as patience:
             while (await self._request.receive()).get("more_body"):
-                pass
+                patience.deadline = anyio.current_time() + _LINGER_SILENCE
 
     def close(self) -> None:
         self._spool.close()
