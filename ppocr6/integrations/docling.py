@@ -1,4 +1,5 @@
 """docling's OCR engine `ppocr6`, found through the entry point of the group `docling`."""
+# mypy: allow-subclassing-any
 
 import logging
 from collections.abc import Iterable, Iterator

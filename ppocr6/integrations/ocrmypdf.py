@@ -2,6 +2,7 @@
 
 It has no entry point, as OCRmyPDF would then load it for every run.
 """
+# mypy: allow-subclassing-any, allow-untyped-decorators
 
 import io
 import logging
