@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-# Scripts without spaces between words: Thai, Lao, Khmer, kana, Han, and their punctuation.
-UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1780-\u17ff\u2e80-\u312f\u31c0-\u9fff\uf900-\ufaff\ufe10-\ufe4f"
-    "\uff00-\uff9f\U00020000-\U0003ffff]"
-)
+from ppocr6.scripts import UNSPACED
+
 _HYPHENS = "-\u2010"
 _BREAK_MARKS = "\u00ad\u00ac\u2e17"  # only ever printed at a break: soft hyphen, ¬ and ⸗
 _WORD = re.compile(rf"[^\W\d_]+(?:[{_HYPHENS}][^\W\d_]+)*")

@@ -1,15 +1,16 @@
 """Which of the model's words stand for which of ours."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from ppocr6.vlm.region import is_unspaced
+from ppocr6.scripts import SQUARE
 
 _TYPEWRITTEN = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 
@@ -31,8 +32,7 @@ class Match(NamedTuple):
 def tokens_in(text: str) -> list[Token]:
     tokens = []
     for word in text.split():
-        runs = groupby(word, key=is_unspaced)
-        parts = [part for is_wide, run in runs for part in (run if is_wide else ["".join(run)])]
+        parts = [part for part in re.split(f"({SQUARE.pattern})", word) if part]
         tokens += [*(Token(part, False) for part in parts[:-1]), Token(parts[-1])]
     return tokens
 

@@ -35,7 +35,7 @@ class Offer:
 
 class Choice(NamedTuple):
     content: str
-    finish_reason: str | None
+    stopped_by: str | None  # the finish reason, unless that is "stop"
 
 
 class Usage(NamedTuple):
@@ -109,6 +109,8 @@ class Client:
             for fork in forks.branches
         ]
         body = {"model": offer.model, "image": forks.crop.data_url(), "regions": regions}
+        if forks.low_detail:
+            body["detail"] = "low"
         response = await self._transport.call("regions", body)
         choices = (_at(response, f"choices.{index}") for index in range(len(regions)))
         return Reply([self._choice(choice, "content") for choice in choices], _usage(response))
@@ -122,7 +124,7 @@ class Client:
         key = self._settings.api_key or ""
         if len(key) >= SHORTEST_SECRET and key in (content or ""):
             raise Fault("the answer repeats the API key")
-        return Choice(content or "", reason)
+        return Choice(content or "", None if reason == "stop" else reason)
 
     async def _models(self) -> list[Any]:
         try:

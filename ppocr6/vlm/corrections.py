@@ -1,18 +1,21 @@
 """Merges a model's text into our lines. It may change what we doubt and fill in what we missed."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from ppocr6.document import Line, Quad, Word
+from ppocr6.scripts import has_right_to_left
 from ppocr6.vlm.alignment import Token, align, folded, likeness, tokens_in
 from ppocr6.vlm.markup import MATHS
-from ppocr6.vlm.region import DOUBTFUL, Region
+from ppocr6.vlm.region import DOUBTFUL, Region, confidences
 from ppocr6.vlm.tape import NARROWEST, WIDEST, Span, Tape, letters
 
 READER = "vlm"
 ALIKE = 0.5  # a correction keeps this much of a word, unless we could hardly read it
+DIGIT = 0.5  # above this a digit is not swapped for another: context cannot help a model there
 SPACE = 0.5  # line heights; a gap must be wider than this to hold a word that we missed
 
 
@@ -24,7 +27,7 @@ class _Placed(NamedTuple):
 def corrected(lines: Sequence[Line], text: str, region: Region) -> list[Line]:
     """A line for each of `lines`. One that we had dropped has only the model's words, or none."""
     tokens = tokens_in(text)
-    tape = Tape(lines, _is_right_to_left(text))
+    tape = Tape(lines, 2 * sum(has_right_to_left(token.text) for token in tokens) > len(tokens))
     ours = [
         _Placed(word, index)
         for index, line in enumerate(lines)
@@ -86,8 +89,15 @@ def _may_replace(old: list[_Placed], new: list[Token], gap: Span, sure: list[boo
     held = (word.text for (word, _), is_sure in zip(old, sure, strict=True) if is_sure)
     if any(folded(text) not in folded(theirs) for text in held):
         return False
+    scores = [score for word, _ in old for score in confidences(word)]
+    edits = Levenshtein.editops(ours, theirs)
+    swaps = ((i, j) for tag, i, j in edits if tag == "replace")
+    if any((ours[i] + theirs[j]).isdigit() and scores[i] >= DIGIT for i, j in swaps):
+        return False
     is_illegible = all(word.confidence < DOUBTFUL for word, _ in old)
-    return is_illegible or likeness(ours, theirs) >= ALIKE or folded(ours) in folded(theirs)
+    is_slight = len(edits) <= 1 + sum(score < DOUBTFUL for score in scores)
+    is_alike = likeness(ours, theirs) >= ALIKE or folded(ours) in folded(theirs)
+    return is_illegible or is_slight or is_alike
 
 
 def _replaced(
@@ -123,8 +133,3 @@ def _word(token: Token, quad: Quad, agreement: float, estimated: bool) -> Word:
         space_after=token.space_after,
         estimated=estimated,
     )
-
-
-def _is_right_to_left(text: str) -> bool:
-    classes = [unicodedata.bidirectional(character) for character in text]
-    return classes.count("R") + classes.count("AL") > classes.count("L")

@@ -12,7 +12,8 @@ import numpy as np
 from ppocr6.arrays import Pixels
 from ppocr6.document import Page, Point
 from ppocr6.extents import Extent, angle_of, extent
-from ppocr6.vlm.region import Region, is_unspaced, level_box
+from ppocr6.scripts import SQUARE
+from ppocr6.vlm.region import Region, level_box
 
 # In line heights. Detection misses the tall signs of a formula, and the limits round them.
 MARGINS = {"text": 0.3, "table": 0.3, "formula": 0.7}
@@ -95,7 +96,7 @@ def upright_angle(region: Region, page: Page) -> float:
     """The way that its text runs, but for columns of Chinese or Japanese, which stay columns."""
     angle = angle_of(region.block.quad)
     runs_down = math.sin(angle + math.radians(page.rotation)) > 0.7
-    if runs_down and 2 * sum(map(is_unspaced, region.block.text)) > len(region.block.text):
+    if runs_down and 2 * len(SQUARE.findall(region.block.text)) > len(region.block.text):
         angle -= math.pi / 2
     square = round(angle / (math.pi / 2)) * math.pi / 2
     return square if abs(angle - square) < SLIGHT else angle

@@ -7,9 +7,10 @@ from itertools import pairwise, product
 from typing import TypeAlias
 
 from ppocr6.document import Cell, Line
+from ppocr6.scripts import UNSPACED
 from ppocr6.vlm.crops import Crop
 from ppocr6.vlm.profiles import Grammar
-from ppocr6.vlm.region import Region, confidences, is_unspaced
+from ppocr6.vlm.region import Region, confidences
 
 # The chance that the model writes a character as we do, where recognition does not give one.
 CERTAIN, LIKELY, GUESSED = 1.0, 0.9, 0.2
@@ -57,7 +58,7 @@ def _joined(lines: Sequence[Line]) -> Scored:
         for word in line.words:
             pieces += [*zip(word.text, confidences(word), strict=True)]
             pieces += [(" ", LIKELY)] * (word.space_after and word is not line.words[-1])
-        if following is None or is_unspaced(line.text[-1]) or is_unspaced(following.text[0]):
+        if following is None or UNSPACED.search(line.text[-1] + following.text[0]):
             yield from pieces
         elif line.text[-1] == "-" and line.text[-2:-1].isalpha() and following.text[0].islower():
             yield from pieces[:-1]

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from ppocr6.document import Block, Line
 from ppocr6.extents import angle_of, enclose, extent
+from ppocr6.scripts import SQUARE
 from ppocr6.vlm.region import level_box
 
 Row = tuple[Line, ...]
@@ -20,7 +21,6 @@ _OPERATOR = re.compile(r"[-+−±×·/^(]")
 _CODE = re.compile(r"""==|[-+*/!]=|=>|->|;$|="|[#$€£¥@%]|\w_\w|://|[a-z]\.[a-z]{2}""")
 _WORD = re.compile(r"(?<!\S)[(“]?([^\W\d_]{3,})[.,:;)”]?(?!\S)")
 _FUNCTIONS = {"sin", "cos", "tan", "log", "exp", "max", "min", "lim", "sup", "inf", "det", "arg"}
-_HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 NEAR = 0.5  # line heights between the scraps of one formula
 
 
@@ -58,7 +58,7 @@ def _is_prose(text: str) -> bool:
     words = [word for word in _WORD.findall(text) if _is_word(word)]
     if len(words) > 3 or any(word.istitle() and len(word) > 3 for word in words):
         return True
-    return len(text) > 1 and sum(map(len, words)) + 3 * len(_HAN.findall(text)) > 0.4 * len(text)
+    return len(text) > 1 and sum(map(len, words)) + 3 * len(SQUARE.findall(text)) > 0.4 * len(text)
 
 
 def _is_word(letters: str) -> bool:

@@ -23,20 +23,20 @@ _REFUSAL = re.compile(
 )
 
 
-def check_is_answer(content: str, finish_reason: str | None, region: Region) -> None:
+def check_is_answer(content: str, stopped_by: str | None, region: Region) -> None:
     """For any kind of region, before its content is parsed."""
-    if finish_reason == "repetition" or _is_loop(content, region):
+    if stopped_by == "repetition" or _is_loop(content, region):
         raise Fault("the answer ran in a loop")
-    if finish_reason == "content_filter" or _is_refusal(content, region):
+    if stopped_by == "content_filter" or _is_refusal(content, region):
         raise Fault("the model declined to read it")
-    if finish_reason not in ("stop", None):
+    if stopped_by:
         raise Fault("the answer was cut off")
     if not content:
         raise Fault("the answer was empty")
 
 
-def check_text(text: str, region: Region, may_overrun: bool = False) -> None:
-    """`may_overrun`: the model saw the whole page, and may have read on past the region."""
+def check_text(text: str, region: Region, may_overrun: bool) -> None:
+    """If the model may have read on past the region, the surplus is left to the alignment."""
     tokens = tokens_in(text)
     if not tokens:
         raise Fault("the answer holds no text")

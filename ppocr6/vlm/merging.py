@@ -19,15 +19,15 @@ from ppocr6.vlm.tables import regridded, reworded
 @dataclass(frozen=True)
 class Answer:
     content: str  # as the model wrote it
-    finish_reason: str | None
+    stopped_by: str | None  # the finish reason, unless the model came to its own end
     grammar: Grammar
-    saw_page: bool = False  # and not the region alone
+    may_overrun: bool = False  # the model was not held to the region
 
 
 def merged(region: Region, answer: Answer, pixels: Pixels) -> tuple[Block, str | None]:
     """The region's new block, and why a part of the answer was not used. Raises `Fault`."""
     content = bare(answer.content)
-    guards.check_is_answer(content, answer.finish_reason, region)
+    guards.check_is_answer(content, answer.stopped_by, region)
     if region.kind == "formula":
         latex = latex_in(content)
         guards.check_latex(latex, region)
@@ -40,7 +40,7 @@ def merged(region: Region, answer: Answer, pixels: Pixels) -> tuple[Block, str |
         return reworded(region, grid, pixels), "the answer's rows and columns do not fit the page"
 
     text = text_in(content, answer.grammar)
-    guards.check_text(text, region, may_overrun=answer.saw_page)
+    guards.check_text(text, region, answer.may_overrun)
     lines = iter(corrected(region.block.lines, text, region))
     rows = [[next(lines) for _ in row] for row in region.block.rows]
     filled = (tuple(line for line in row if line.words) for row in rows)

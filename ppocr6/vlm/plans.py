@@ -1,8 +1,10 @@
 """How a page's regions are put to the model: as crops, as forks of one page, or as the page."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Page
@@ -13,12 +15,17 @@ from ppocr6.vlm.drafts import draft
 from ppocr6.vlm.faults import Fault
 from ppocr6.vlm.markup import blocks_in
 from ppocr6.vlm.merging import Answer
-from ppocr6.vlm.profiles import Profile
+from ppocr6.vlm.profiles import Grammar, Profile
 from ppocr6.vlm.questions import Branch, Forks, Question, question, token_limit
 from ppocr6.vlm.region import Region
 
 FEWEST_FORKS = 4  # a page takes about as long to encode as this many crops
+MOST_FORKS = 32  # regions in one request
+MOST_LINES = 16  # of a form, that are a branch each
 LEGIBLE = 10  # pixels in a line's height
+
+Picker: TypeAlias = Callable[[Sequence[Choice]], Answer]
+"""Takes one region's answer out of a reply. It may raise `Fault`."""
 
 
 @dataclass(frozen=True)
@@ -26,63 +33,81 @@ class Errand:
     """One request, and the regions that it is for."""
 
     question: Question | Forks
-    regions: Sequence[Region]
-    profile: Profile
-
-    def answer(self, index: int, choices: Sequence[Choice]) -> Answer:
-        """For the region with this index. Raises `Fault`."""
-        region = self.regions[index]
-        if self.profile.page:
-            return _from_page(region, choices[0], self.question.crop)
-        grammar = self.profile.tasks[region.kind].grammar
-        return Answer(*choices[index], grammar, saw_page=isinstance(self.question, Forks))
+    pickers: dict[Region, Picker]
 
 
 def plan(regions: Sequence[Region], page: Page, pixels: Pixels, offer: Offer) -> Iterator[Errand]:
     profile = offer.profile
     if task := profile.page:
         whole = crop_page(page, pixels, profile.max_side)
-        yield Errand(Question(whole, task.prompt, task.max_tokens), regions, profile)
+        pickers: dict[Region, Picker] = {r: partial(_from_page, r, whole) for r in regions}
+        yield Errand(Question(whole, task.prompt, task.max_tokens), pickers)
         return
     forked = [region for region in regions if offer.forks and _can_fork(region, page, profile)]
     if len(forked) < FEWEST_FORKS:
         forked = []
-    for region in regions:
-        if region not in forked:
-            yield Errand(question(region, page, pixels, profile), [region], profile)
-    if forked:
+    for region in (region for region in regions if region not in forked):
+        asked = question(region, page, pixels, profile)
+        if offer.forks and region.kind == "text":
+            # Told where the text is, a model no longer takes it for a picture, or repeats it.
+            yield _forks([region], asked.crop, profile, asked.low_detail)
+        else:
+            grammar = profile.tasks[region.kind].grammar
+            yield Errand(asked, {region: partial(_joined, slice(1), grammar, False)})
+    for start in range(0, len(forked), MOST_FORKS):
         whole = crop_page(page, pixels, profile.max_side)
-        branches = [_branch(region, whole, profile) for region in forked]
-        yield Errand(Forks(whole, branches), forked, profile)
+        yield _forks(forked[start : start + MOST_FORKS], whole, profile, low_detail=False)
 
 
 def _can_fork(region: Region, page: Page, profile: Profile) -> bool:
     """Whether it is upright and legible in the page's picture. There, tables lose columns."""
-    if region.kind == "table":
-        return False
     is_upright = math.cos(upright_angle(region, page) + math.radians(page.rotation)) > 0.99
     scale = min(profile.max_side / max(page.width, page.height), 1)
-    return is_upright and (scale == 1 or line_height(region) * scale >= LEGIBLE)
+    is_legible = scale == 1 or line_height(region) * scale >= LEGIBLE
+    return region.kind != "table" and is_upright and is_legible
 
 
-def _branch(region: Region, whole: Crop, profile: Profile) -> Branch:
-    task = profile.tasks[region.kind]
-    box = whole.box(region.block.quad)
-    return Branch(region.kind, box, token_limit(region, task), draft(region, task.grammar))
+def _forks(regions: Sequence[Region], crop: Crop, profile: Profile, low_detail: bool) -> Errand:
+    branches: list[Branch] = []
+    pickers: dict[Region, Picker] = {}
+    for region in regions:
+        task, first = profile.tasks[region.kind], len(branches)
+        for part in _parts(region):
+            box, limit = crop.box(part.block.quad), token_limit(part, task)
+            if box.width and box.height:
+                branches.append(Branch(part.kind, box, limit, draft(part, task.grammar)))
+        pickers[region] = partial(_joined, slice(first, len(branches)), task.grammar, True)
+    return Errand(Forks(crop, branches, low_detail), pickers)
 
 
-def _from_page(region: Region, choice: Choice, whole: Crop) -> Answer:
+def _parts(region: Region) -> list[Region]:
+    """A branch ends where the model would end an element, which on a form is after each line."""
+    lines = region.block.lines
+    if region.kind != "text" or region.block.kind != "rows" or len(lines) > MOST_LINES:
+        return [region]
+    blocks = (replace(region.block, quad=line.quad, rows=((line,),)) for line in lines)
+    return [replace(region, block=block) for block in blocks]
+
+
+def _joined(own: slice, grammar: Grammar, may_overrun: bool, choices: Sequence[Choice]) -> Answer:
+    content = "\n".join(choice.content for choice in choices[own])
+    stopped_by = next(filter(None, (choice.stopped_by for choice in choices[own])), None)
+    return Answer(content, stopped_by, grammar, may_overrun)
+
+
+def _from_page(region: Region, whole: Crop, choices: Sequence[Choice]) -> Answer:
     """The model's blocks that lie on the region."""
     height, width = whole.pixels.shape[:2]
     left, top, right, bottom = whole.box(region.block.quad)
     ours = Extent(left / width, top / height, right / width, bottom / height)
-    blocks = list(blocks_in(choice.content))
-    if choice.finish_reason not in ("stop", None):
-        blocks = blocks[:-1]  # those before the last are whole
+    content, stopped_by = choices[0]
+    blocks = list(blocks_in(content))
+    if stopped_by:
+        del blocks[-1:]  # those before it are whole
     contents = [content for box, content in blocks if _overlap(box, ours) >= 0.5]
-    if not contents and choice.finish_reason in ("stop", None):
+    if not contents and not stopped_by:
         raise Fault("the answer has no block in that place")
-    return Answer("\n".join(contents), "stop" if contents else choice.finish_reason, "blocks", True)
+    return Answer("\n".join(contents), None if contents else stopped_by, "blocks", may_overrun=True)
 
 
 def _overlap(a: Extent, b: Extent) -> float:

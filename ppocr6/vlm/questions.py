@@ -30,17 +30,18 @@ class Question:
 @dataclass(frozen=True)
 class Branch:
     kind: Kind
-    box: Extent  # in the pixels of the page's picture
+    box: Extent  # in the pixels of the picture
     max_tokens: int
     draft: Draft
 
 
 @dataclass(frozen=True)
 class Forks:
-    """A whole page, which the server encodes once for all its branches."""
+    """A picture, which the server encodes once for all its branches."""
 
     crop: Crop
     branches: list[Branch]
+    low_detail: bool = False
 
 
 def question(region: Region, page: Page, pixels: Pixels, profile: Profile) -> Question:

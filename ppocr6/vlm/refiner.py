@@ -19,7 +19,7 @@ from ppocr6.vlm.faults import Fault
 from ppocr6.vlm.ink import looks_written
 from ppocr6.vlm.loop import Loop
 from ppocr6.vlm.merging import merged, spliced
-from ppocr6.vlm.plans import Errand, plan
+from ppocr6.vlm.plans import Errand, Picker, plan
 from ppocr6.vlm.region import Region
 from ppocr6.vlm.routing import route
 
@@ -61,9 +61,9 @@ class Refiner:
         errands = list(plan(regions, page, pixels, offer))
         replies = link.loop.run(_ask_all(link.client, errands), job)
         results = {
-            region: _result(errand, index, reply, pixels)
+            region: _result(region, picker, reply, pixels)
             for errand, reply in zip(errands, replies, strict=True)
-            for index, region in enumerate(errand.regions)
+            for region, picker in errand.pickers.items()
         }
         page = _applied(page, {region: results[region] for region in regions})
         assert page.vlm
@@ -108,11 +108,11 @@ async def _ask_all(client: Client, errands: Sequence[Errand]) -> list[Reply | Fa
     return await asyncio.gather(*map(ask, errands))
 
 
-def _result(errand: Errand, index: int, reply: Reply | Fault, pixels: Pixels) -> _Result:
+def _result(region: Region, picker: Picker, reply: Reply | Fault, pixels: Pixels) -> _Result:
     if isinstance(reply, Fault):
         return _Result(None, str(reply))
     try:
-        return _Result(*merged(errand.regions[index], errand.answer(index, reply.choices), pixels))
+        return _Result(*merged(region, picker(reply.choices), pixels))
     except Fault as fault:
         return _Result(None, str(fault))
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, TypeAlias
-from unicodedata import east_asian_width
 
 from ppocr6.document import Block, Line, Word
 from ppocr6.extents import Extent, angle_of, enclose, extent
@@ -51,11 +50,6 @@ def confidences(word: Word) -> tuple[float, ...]:
     if len(word.char_confidences) == len(word.text):
         return word.char_confidences
     return (word.confidence,) * len(word.text)
-
-
-def is_unspaced(character: str) -> bool:
-    """Chinese and Japanese are written without spaces. Korean is as wide, but has them."""
-    return east_asian_width(character) in "WF" and not "\uac00" <= character <= "\ud7af"
 
 
 def level_box(line: Line) -> Extent:

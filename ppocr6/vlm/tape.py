@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ppocr6.document import Line, Quad, Word
 from ppocr6.extents import angle_of, extent
+from ppocr6.scripts import SQUARE
 from ppocr6.vlm.alignment import Token
-from ppocr6.vlm.region import aspect, is_unspaced, level_box
+from ppocr6.vlm.region import aspect, level_box
 
 # Line heights that a letter takes at the least and at the most. A Chinese character counts as two.
 NARROWEST, WIDEST = 0.2, 1.5
@@ -28,7 +29,7 @@ class Span(NamedTuple):
 def letters(tokens: Sequence[Token]) -> int:
     """Their width in letters, with the spaces between them."""
     spaces = sum(token.space_after for token in tokens[:-1])
-    return spaces + sum(1 + is_unspaced(character) for token in tokens for character in token.text)
+    return spaces + sum(len(token.text) + len(SQUARE.findall(token.text)) for token in tokens)
 
 
 class Tape:

@@ -65,11 +65,11 @@ def refined(server, sheet=None, dropped=(), **settings):
     return refiner.refine(sheet, pixels_of(sheet, *dropped), job(), dropped)
 
 
-def merge(local, content, grammar="plain", dropped=(), patchy=(), unseen=(), saw_page=False):
+def merge(local, content, grammar="plain", dropped=(), patchy=(), unseen=(), may_overrun=False):
     """The new block or None, and the problem. `unseen` lines are in the pixels only."""
     sheet = page(*[local] if local else [])
     (region,) = route(sheet, 8, dropped, patchy)
-    answer = Answer(content, "stop", grammar, saw_page)
+    answer = Answer(content, None, grammar, may_overrun)
     try:
         return merged(region, answer, pixels_of(sheet, *dropped, *unseen))
     except Fault as fault:

@@ -144,12 +144,28 @@ def test_acceptance_figures_are_summed_over_the_page(figures):
 
 
 def test_a_server_that_takes_drafts_gets_them():
-    with serving(RIGHT, capabilities=["prediction", "regions"]) as server:
+    with serving(RIGHT, capabilities=["prediction"]) as server:
         refined(server)
     (request,) = server.requests
     expected = misread().text.replace("\n", " ")
     assert request["prediction"] == {"type": "content", "content": expected}
     assert len(request["prediction_confidence"]) == len(expected)
+
+
+def test_a_lone_text_is_a_fork_of_its_own_crop():
+    reply = {"choices": [{"content": RIGHT, "finish_reason": "stop"}]}
+    with serving(reply, model="granite-docling", capabilities=["regions"]) as server:
+        assert is_corrected(refined(server))
+    (request,) = server.requests
+    assert (picture_in(request).shape, request["detail"]) == ((121, 242, 3), "low")
+    assert request["regions"][0]["box"] == [6, 35, 236, 85]
+
+
+def test_each_line_of_a_form_is_a_branch():
+    form = page(block([line("?Narne:"), line("Ada ?Lovclace", 300)], kind="rows"))
+    reply = {"choices": [{"content": "Name:"}, {"content": "Ada Lovelace"}]}
+    with serving(reply, capabilities=["regions"]) as server:
+        assert refined(server, form).text == "Name: Ada Lovelace"
 
 
 def test_many_regions_are_forks_of_one_page_but_a_table_is_a_crop():

@@ -37,7 +37,7 @@ def test_sure_words_stay_and_none_is_added_where_there_is_no_room(answer):
 
 def test_a_fork_that_reads_on_into_its_neighbours_is_trimmed():
     answer = f"Chapter one. {RIGHT} and so on, for the dog has a long tale to tell. " + RIGHT[::-1]
-    assert merge(misread(), answer, saw_page=True)[0].text.split() == RIGHT.split()
+    assert merge(misread(), answer, may_overrun=True)[0].text.split() == RIGHT.split()
 
 
 def test_words_that_share_one_of_our_boxes_get_estimated_ones():

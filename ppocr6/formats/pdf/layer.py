@@ -3,7 +3,6 @@
 import math
 import re
 import secrets
-import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -15,6 +14,7 @@ from ppocr6.document import Line, Point
 from ppocr6.extents import angle_of, extent, turn
 from ppocr6.formats.characters import printable
 from ppocr6.formats.pdf.font import DESCENT, BlankFont
+from ppocr6.scripts import has_right_to_left
 
 Transform: TypeAlias = tuple[float, float, float, float, float, float]
 """From pixels to page space, as in `Page.transform`."""
@@ -136,6 +136,6 @@ def _codes(spans: list[_Span], unit: float, font: BlankFont) -> str:
 
 def _as_seen(word: str) -> str:
     """Its characters from left to right."""
-    if word.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in word):
+    if not has_right_to_left(word):
         return word
     return "".join(reversed(_NUMBER_OR_LATIN.findall(word)))
