@@ -5,6 +5,7 @@
     curl -F file=@examples/page.jpg "http://127.0.0.1:8000/v1/ocr?format=text"
 
 `build` also takes `device=cuda`, `threads=N` and `replicas=N`, the most that may run.
+One process cannot keep a GPU busy, so with `device=cuda` each replica takes a quarter of one.
 """
 
 import os
@@ -34,7 +35,7 @@ def build(arguments: dict[str, str]) -> serve.Application:
     deployment = serve.deployment(
         serve.ingress(app)(),
         name="ppocr6",
-        ray_actor_options={"num_cpus": threads, "num_gpus": int(device == "cuda")},
+        ray_actor_options={"num_cpus": threads, "num_gpus": 0.25 if device == "cuda" else 0},
         max_ongoing_requests=AT_ONCE,
         max_queued_requests=32,  # beyond that, 503
         autoscaling_config={"max_replicas": int(arguments.get("replicas", 4))},

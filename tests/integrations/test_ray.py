@@ -170,8 +170,10 @@ HEAD, SMALL, LARGE = {"CPU": 0}, {"CPU": 4}, {"CPU": 16, "GPU": 2}
         (1000, None, False, Size(workers=20, cpus=1, gpus=0)),
         (2, None, False, Size(workers=2, cpus=4, gpus=0)),
         (1000, 6, False, Size(workers=2, cpus=6, gpus=0)),
-        (1000, None, True, Size(workers=2, cpus=8, gpus=1)),
-        (1000, 2, True, Size(workers=2, cpus=2, gpus=1)),
+        (1000, None, True, Size(workers=8, cpus=2, gpus=0.25)),
+        (2, None, True, Size(workers=2, cpus=2, gpus=1)),
+        (1000, 1, True, Size(workers=16, cpus=1, gpus=0.125)),
+        (1000, 8, True, Size(workers=2, cpus=8, gpus=1)),
     ],
 )
 def test_the_pool_fills_the_cluster(files, threads, gpu, size):

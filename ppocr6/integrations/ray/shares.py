@@ -1,6 +1,7 @@
 """How a cluster is divided into workers, and the jobs into parcels for them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ppocr6.batch.jobs import Job
@@ -10,30 +11,46 @@ Parcel: TypeAlias = dict[int, Job]  # by their numbers in the whole run
 
 _LARGEST_PARCEL = 16  # files; in a parcel they overlap, which keeps a GPU's batches full
 _PARCELS_A_WORKER = 8  # at least, so that all end at about the same time
+_THREADS_BESIDE_A_GPU = 2
+_MOST_SHARING_A_GPU = 8  # each has its own copy of the networks in the GPU's memory
 
 
 @dataclass(frozen=True)
 class Size:
     workers: int  # that the cluster has room for now
     cpus: int  # of each
-    gpus: int
+    gpus: float = 0
 
 
 def size_for(nodes: list[dict[str, float]], files: int, threads: int | None, gpu: bool) -> Size:
     """`nodes` are Ray's resources of each machine."""
-    cores = [int(node.get("CPU", 0)) for node in nodes]
-    places = [int(node.get("GPU", 0)) for node in nodes] if gpu else cores
-    usable = [(cpus, most) for cpus, most in zip(cores, places, strict=True) if cpus and most]
-    if gpu and not usable:
+    counts = [(int(node.get("CPU", 0)), int(node.get("GPU", 0))) for node in nodes]
+    if gpu:
+        size = _on_gpus([(cpus, gpus) for cpus, gpus in counts if cpus and gpus], files, threads)
+    else:
+        size = _on_cpus([cpus for cpus, _ in counts if cpus], files, threads)
+    if not size.workers:
+        raise DeviceError(f"no node of the Ray cluster has the {size.cpus} CPU(s) for a worker")
+    return replace(size, workers=min(size.workers, files))
+
+
+def _on_cpus(cores: list[int], files: int, threads: int | None) -> Size:
+    # A core each is the least waste, unless that leaves cores without files.
+    threads = threads or max(1, min([sum(cores) // files, *cores]))
+    return Size(sum(cpus // threads for cpus in cores), threads)
+
+
+def _on_gpus(nodes: list[tuple[int, int]], files: int, threads: int | None) -> Size:
+    """The Python of one process cannot keep a GPU busy, so several workers share each."""
+    if not nodes:
         raise DeviceError("no node of the Ray cluster has a GPU")
-    if threads is None and gpu:
-        threads = min(cpus // most for cpus, most in usable)
-    elif threads is None:  # a core each is the least waste, unless that leaves cores without files
-        threads = min([sum(cores) // files, *(cpus for cpus, _ in usable)])
-    threads = max(threads, 1)
-    if not (workers := sum(min(cpus // threads, most) for cpus, most in usable)):
-        raise DeviceError(f"no node of the Ray cluster has the {threads} CPU(s) for a worker")
-    return Size(min(workers, files), threads, int(gpu))
+    cores_a_gpu = min(cpus // gpus for cpus, gpus in nodes)
+    files_a_gpu = math.ceil(files / sum(gpus for _, gpus in nodes))
+    threads = threads or max(1, min(_THREADS_BESIDE_A_GPU, cores_a_gpu))
+    # Ray fills one GPU before the next, so shares must be no smaller than will be taken up.
+    sharing = max(1, min(cores_a_gpu // threads, files_a_gpu, _MOST_SHARING_A_GPU))
+    workers = sum(min(cpus // threads, gpus * sharing) for cpus, gpus in nodes)
+    return Size(workers, threads, 1000 // sharing / 1000)  # rounded down, so that they all fit
 
 
 def parcels_of(jobs: list[Job], workers: int) -> list[Parcel]:
