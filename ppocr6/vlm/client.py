@@ -67,8 +67,19 @@ class Client:
 
     async def ask(self, question: Question | Forks) -> Reply:
         offer = await self.offer()
-        if isinstance(question, Forks):
-            return await self._fork(question, offer)
+        try:
+            if isinstance(question, Forks):
+                return await self._fork(question, offer)
+            return await self._chat(question, offer)
+        except Refused as refusal:
+            if refusal.status == 404:  # the server may have been started again with another model
+                self._offer = None
+            raise
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def _chat(self, question: Question, offer: Offer) -> Reply:
         image = {"url": question.crop.data_url()}
         if question.low_detail:
             image["detail"] = "low"
@@ -84,14 +95,11 @@ class Client:
         }
         if offer.takes_drafts and question.draft:
             body |= _predicted(question.draft, {"type": "content", "content": question.draft.text})
-        response = await self._chat(body, offer.extras)
+        response = await self._complete(body, offer.extras)
         choice = self._choice(_at(response, "choices.0"), "message.content")
         return Reply([choice], _usage(response))
 
-    async def close(self) -> None:
-        await self._transport.close()
-
-    async def _chat(self, body: dict[str, Any], extras: Mapping[str, object]) -> Any:
+    async def _complete(self, body: dict[str, Any], extras: Mapping[str, object]) -> Any:
         if self._takes_extras:
             try:
                 return await self._transport.call("chat/completions", {**body, **extras})

@@ -105,6 +105,7 @@ def _replaced(
 ) -> Iterator[_Placed]:
     ours, theirs = "".join(word.text for word, _ in old), "".join(token.text for token in new)
     agreement = likeness(ours, theirs)
+    new = [*new[:-1], new[-1]._replace(space_after=old[-1].word.space_after)]
     has_grown = len(theirs) > 2 * len(ours) + 2  # into ink that we passed over
     if len(old) == len(new) and not has_grown:
         for (word, index), token in zip(old, new, strict=True):

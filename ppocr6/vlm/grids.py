@@ -15,7 +15,7 @@ from ppocr6.vlm.profiles import Grammar
 MAX_SLOTS = 20_000  # more than the longest answer could fill
 
 _OTSL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>")
-_CAPTION = re.compile(r"<caption>[^\n]*?</caption>")
+_CAPTION = re.compile(r"<caption>.{0,2000}?</caption>")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ppocr6.vlm.region import Region, aspect
 from ppocr6.vlm.tape import NARROWEST, letters
 
 LOOP = 5  # how many times text shrinks when compressed: prose about 2, a sparse table about 4
+MAX_CHARACTERS = 100_000  # several times what the highest token limit allows
 AGREEMENT = 0.7  # the least share of our sure characters that the answer must have
 FEW = 3  # characters, which may differ whatever their share
 
@@ -31,6 +32,8 @@ def check_is_answer(content: str, stopped_by: str | None, region: Region) -> Non
         raise Fault("the model declined to read it")
     if stopped_by:
         raise Fault("the answer was cut off")
+    if len(content) > MAX_CHARACTERS:
+        raise Fault("the answer has more text than the picture")
     if not content:
         raise Fault("the answer was empty")
 

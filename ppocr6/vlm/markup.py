@@ -11,6 +11,7 @@ from ppocr6.vlm.profiles import Grammar
 MATHS = "\ufffc"  # stands for a formula within text
 BLOCK_GRID = 1000  # HPD-Parsing's coordinates
 
+_JOINERS = "\u200c\u200d"  # unseen, but part of Persian and Indic spelling
 _CONTROL = re.compile(r"\A\s*<think>.*?</think>|<\|\w+\|>|</s>|<end_of_utterance>", re.DOTALL)
 _FENCE = re.compile(r"\A```\w*\n|\n```\Z")
 _DOCTAG = re.compile(
@@ -39,11 +40,11 @@ def bare(content: str) -> str:
 def text_in(content: str, grammar: Grammar) -> str:
     """With single spaces, and `MATHS` in place of each formula."""
     if grammar == "doctags":  # its text is not escaped or styled
-        content = re.sub("<formula>[^\n]*?</formula>", MATHS, content)
+        content = re.sub("<formula>.{0,2000}?</formula>", MATHS, content)
     else:
         content = html.unescape(_STYLE.sub("", _BREAK.sub(" ", content)))
     spaced = " ".join(_INLINE_MATHS.sub(MATHS, _DOCTAG.sub(" ", content)).split())
-    return "".join(filter(str.isprintable, spaced))
+    return "".join(sign for sign in spaced if sign.isprintable() or sign in _JOINERS)
 
 
 def latex_in(content: str) -> str:
@@ -58,7 +59,7 @@ def latex_in(content: str) -> str:
             break
     if depth or not latex.isprintable():
         raise Fault("the answer is not well-formed LaTeX")
-    outside = re.sub(r"\\begin.*\\end", "", latex)
+    outside = latex.partition(r"\begin")[0] + latex.rpartition(r"\end")[2]
     if re.search(r"\\\\|(?<!\\)&", outside):  # no renderer takes rows outside an environment
         return rf"\begin{{aligned}} {latex} \end{{aligned}}"
     return latex

@@ -68,15 +68,17 @@ class Refiner:
         page = _applied(page, {region: results[region] for region in regions})
         assert page.vlm
         usage = total([reply.usage for reply in replies if isinstance(reply, Reply)])
+        model = link.client.quotable(offer.model)
         review = replace(
             page.vlm,
-            model=link.client.quotable(offer.model),
+            model=model,
             profile=offer.profile.name,
             tokens=usage.tokens,
             accepted_tokens=usage.accepted,
             rejected_tokens=usage.rejected,
         )
-        return replace(page, vlm=review)
+        has_helped = any(referral.local for referral in review.referrals)
+        return replace(page, vlm=review, models=page.models + (model,) * has_helped)
 
     def close(self) -> None:
         """Pages that are under way still get their answers."""

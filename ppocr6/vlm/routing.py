@@ -5,14 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ppocr6.document import Block, Line, Page, Word
-from ppocr6.extents import angle_of, enclose, extent, turn
+from ppocr6.extents import angle_of, enclose, extent
+from ppocr6.geometry import contains
 from ppocr6.vlm.formulas import find_formulas
 from ppocr6.vlm.region import DOUBTFUL, Region, aspect, confidences, level_box, parts_without
 
 # In line heights. A shorter box that could not be read is mostly a speck or part of a picture.
 LINE_LIKE, PHRASE = 3, 6  # within other text, and by itself
 LETTERS_A_HEIGHT = 2
+COLUMNS = 20  # how many of the latest runs of unread lines a line may carry on
 # Text is sent if this share of its characters, or this many, are in doubtful words.
 DOUBTFUL_SHARE, DOUBTFUL_COUNT = 0.15, 30
 FEWEST_DOUBTFUL = 4  # characters; less is not worth a request
@@ -67,7 +71,7 @@ def _table(block: Block, lost: list[Line], patchy: frozenset[Line]) -> Region | 
         return None
     return Region(
         kind="table",
-        reason=", ".join(f"{sign}: {count}" for sign, count in signs.items() if count),
+        reason=_listed(signs),
         doubt=sum(signs.values()),
         block=block,
         dropped=frozenset(lost),
@@ -84,16 +88,23 @@ def _text(block: Block, lost: list[Line], patchy: frozenset[Line]) -> Region | N
     enough = min(DOUBTFUL_SHARE * sum(len(word.text) for word in words), DOUBTFUL_COUNT)
     if doubt < max(enough, FEWEST_DOUBTFUL):
         return None
-    signs = {"unread lines": len(lost), "partly read lines": len(patchy)}
-    signs["doubtful words"] = len(doubtful)
+    signs = {
+        "unread lines": len(lost),
+        "partly read lines": len(patchy),
+        "doubtful words": len(doubtful),
+    }
     return Region(
         kind="text",
-        reason=", ".join(f"{sign}: {count}" for sign, count in signs.items() if count),
+        reason=_listed(signs),
         doubt=doubt,
         block=_with_lines(block, lost),
         dropped=frozenset(lost),
         patchy=patchy,
     )
+
+
+def _listed(signs: dict[str, int]) -> str:
+    return ", ".join(f"{sign}: {count}" for sign, count in signs.items() if count)
 
 
 def _is_doubtful(word: Word) -> bool:
@@ -110,23 +121,21 @@ def _by_block(
     blocks: Sequence[Block], lines: Sequence[Line]
 ) -> tuple[dict[int, list[Line]], list[Line]]:
     """The lines that lie in each block, by its index, and the line-like ones that lie in none."""
-    areas = [(angle_of(b.quad), extent(b.quad, angle_of(b.quad))) for b in blocks]
-    inside, strays = defaultdict(list), []
-    for line in lines:
-        middle = extent(line.quad).middle
-        holders = (i for i, (angle, box) in enumerate(areas) if box.holds(turn(middle, -angle)))
-        if (index := next(holders, None)) is not None:
-            inside[index].append(line)
-        elif aspect(line) >= LINE_LIKE:
-            strays.append(line)
-    return inside, strays
+    middles = np.array([line.quad for line in lines], np.float32).reshape(-1, 4, 2).mean(axis=1)
+    holders = np.full(len(lines), -1)
+    for index, block in enumerate(blocks if lines else ()):
+        holders[contains(np.array(block.quad), middles)] = index
+    inside = defaultdict(list)
+    for line, holder in zip(lines, holders.tolist(), strict=True):
+        inside[holder].append(line)
+    return inside, [line for line in inside[-1] if aspect(line) >= LINE_LIKE]
 
 
 def _runs(lines: list[Line]) -> list[list[Line]]:
     """Groups of lines that stand one below another, as in a paragraph."""
     runs: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: _depth(line, _quarter(line))):
-        if run := next((run for run in reversed(runs) if _is_below(line, run[-1])), None):
+        if run := next((run for run in runs[:-COLUMNS:-1] if _is_below(line, run[-1])), None):
             run.append(line)
         else:
             runs.append([line])

@@ -42,8 +42,9 @@ class Transport:
 
     def __init__(self, settings: VLM) -> None:
         self._settings = settings
+        key = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
         self._http = httpx2.AsyncClient(  # it follows no redirect, so the key goes nowhere else
-            headers={"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {},
+            headers={"Content-Type": "application/json", **key},
             timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
             limits=httpx2.Limits(max_connections=settings.concurrency),
         )
@@ -91,10 +92,11 @@ class Transport:
 
     async def _once(self, path: str, body: Mapping[str, object] | None) -> Any:
         url, data = f"{self._settings.url.rstrip('/')}/{path}", bytearray()
+        sent = json.dumps(body) if body else None  # in ASCII, which takes any text
         try:
             async with (
                 asyncio.timeout(self._settings.timeout),
-                self._http.stream("POST" if body else "GET", url, json=body) as response,
+                self._http.stream("POST" if body else "GET", url, content=sent) as response,
             ):
                 async for chunk in response.aiter_bytes():
                     data += chunk

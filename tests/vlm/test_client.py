@@ -39,7 +39,7 @@ def test_an_answer_is_merged_and_recorded():
     assert "prediction" not in request
     assert (new.vlm.profile, new.vlm.tokens, new.vlm.accepted_tokens) == ("minicpm-ocr", 9, None)
     assert (referral.outcome, referral.reason) == ("replaced", "doubtful words: 2")
-    assert referral.local == misread()
+    assert (referral.local, new.models) == (misread(), (request["model"],))
     document = Document(pages=(new,))
     assert Document.from_json(document.to_json()) == document
 
@@ -97,6 +97,14 @@ def test_the_best_known_of_several_models_is_chosen():
     with serving(RIGHT) as server:
         server.models = {"data": [{"id": each} for each in ids]}
         assert refined(server).vlm.model == "MiniCPM-OCR-1.0"
+
+
+def test_a_server_that_changes_its_model_is_followed():
+    with serving(status(404), RIGHT) as server:
+        refiner = Refiner(VLM(server.url))
+        assert refiner.refine(PAGE, pixels_of(PAGE), job()).warnings
+        server.models = {"data": [{"id": "glm-ocr"}]}
+        assert refiner.refine(PAGE, pixels_of(PAGE), job()).vlm.profile == "glm-ocr"
 
 
 def test_a_wrong_profile_model_or_url_is_explained():
