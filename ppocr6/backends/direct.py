@@ -35,11 +35,13 @@ class DirectBackend:
         return rank_on_host(network, model.name, config.class_count)
 
     def release_memory(self) -> None:
-        """One thread is the mark of a small device, where that is worth a little time."""
+        """One thread is the mark of a small device, where every stage gives all of it back."""
         if self.workers.count == 1:
             for network in self._on_onnx:
                 network.release_memory()
             heap.trim()
+        else:
+            heap.trim_now_and_then()
 
     def _network(self, model: Model, lazy: bool, is_detector: bool) -> Network:
         def load() -> Network:

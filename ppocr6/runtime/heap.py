@@ -1,10 +1,16 @@
-"""glibc keeps the memory that a process frees, in a heap for each thread. A small device has none
-to spare. With any other C library, these do nothing."""
+"""glibc keeps the memory that a process frees, in a heap for each thread.
+
+With any other C library, these functions do nothing.
+"""
 
 import ctypes
 import platform
+import time
 
 _ARENA_MAX = -8  # mallopt's name for the number of heaps
+_INTERVAL = 2.0  # seconds
+
+_next_trim = time.monotonic() + _INTERVAL
 
 
 def _call_glibc(function: str, *arguments: int) -> None:
@@ -15,6 +21,14 @@ def _call_glibc(function: str, *arguments: int) -> None:
 def trim() -> None:
     """Give what is free back to the system."""
     _call_glibc("malloc_trim", 0)
+
+
+def trim_now_and_then() -> None:
+    """Pages come and go on many threads, and each one's heap would keep the room of its largest."""
+    global _next_trim
+    if (now := time.monotonic()) >= _next_trim:
+        _next_trim = now + _INTERVAL
+        trim()
 
 
 def share_between_threads() -> None:
