@@ -85,7 +85,7 @@ class Options(BaseModel, extra="forbid"):
 class _Upload(io.BufferedReader):
     """The name shows in messages and results. Nothing is ever opened by it."""
 
-    name: str | None = None  # type: ignore[assignment]
+    name: str | None = None
 
 
 def add_route(app: FastAPI, reader: Reader) -> None:

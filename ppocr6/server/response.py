@@ -8,7 +8,7 @@ from typing import IO
 
 import anyio.from_thread
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from ppocr6.server.guards import Turn
 
@@ -34,9 +34,9 @@ class Written(Response):
             await self._turn.run(partial(self._write, file))
             self.headers["Content-Length"] = str(file.tell())
             file.seek(0)
-            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            await send(_head(self))
             while chunk := file.read(_HELD_BYTES):
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                await send(_part(chunk))
         await send({"type": "http.response.body"})
 
 
@@ -52,15 +52,23 @@ class Lines(Response):
         self._lines = lines
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        head = {"type": "http.response.start", "status": 200, "headers": self.raw_headers}
+        async def send_line(line: str, is_first: bool) -> None:
+            if is_first:
+                await send(_head(self))
+            await send(_part(line.encode()))
 
         def send_all() -> None:
             with closing(self._lines):
                 for index, line in enumerate(self._lines):
-                    if not index:
-                        anyio.from_thread.run(send, head)
-                    body = {"type": "http.response.body", "body": line.encode(), "more_body": True}
-                    anyio.from_thread.run(send, body)
+                    anyio.from_thread.run(send_line, line, index == 0)
 
         await self._turn.run(send_all)
         await send({"type": "http.response.body"})
+
+
+def _head(response: Response) -> Message:
+    return {"type": "http.response.start", "status": 200, "headers": response.raw_headers}
+
+
+def _part(body: bytes) -> Message:
+    return {"type": "http.response.body", "body": body, "more_body": True}

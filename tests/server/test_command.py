@@ -63,6 +63,7 @@ def test_the_example_waits_its_turn_and_reports_a_late_fault(tmp_path, monkeypat
             list(page_texts(str(client.base_url), tmp_path / "torn.tif"))
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 def test_it_serves_and_sigterm_finishes_what_was_accepted(tmp_path):
     (tmp_path / "page.png").write_bytes(encode(ink(), "PNG"))

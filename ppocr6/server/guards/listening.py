@@ -2,9 +2,9 @@
 
 import logging
 import math
-import os
 import signal
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -22,9 +22,11 @@ def serve(make_app: Callable[[], FastAPI], settings: Settings) -> None:
 
     The port is taken before the app is made, as its models may take minutes to come.
     """
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    log.setLevel(logging.INFO)
     with listen(settings) as listener:
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+        log.setLevel(logging.INFO)
+        # After each socket call the event loop waits this long for the GIL, if a thread is at work.
+        sys.setswitchinterval(0.001)
         server = uvicorn_server(make_app(), settings)
         # uvicorn raises the signal again at its end, for the handler that was there before.
         signal.signal(signal.SIGTERM, server.handle_exit)
@@ -40,7 +42,7 @@ def listen(settings: Settings) -> socket.socket:
     try:
         listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+        cause = str(error.strerror).partition(" (while")[0]
         raise OCRError(
             f"cannot listen on {settings.host} port {settings.port}: {cause}; "
             "choose another --host or --port"
