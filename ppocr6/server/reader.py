@@ -1,6 +1,5 @@
 """The engine, as a request uses it: in its turn, until it is cancelled, and counted."""
 
-import time
 from collections.abc import Generator
 from contextlib import closing
 from typing import Any
@@ -9,31 +8,20 @@ from prometheus_client import CollectorRegistry, Counter
 
 from ppocr6.document import Page
 from ppocr6.ocr import OCR
-from ppocr6.runtime import heap
 from ppocr6.server.guards import Turn
 from ppocr6.sources import Source
-
-_TRIM_INTERVAL = 2.0  # seconds
 
 
 class Reader:
     def __init__(self, ocr: OCR, registry: CollectorRegistry) -> None:
         self.limits = ocr.limits
         self._ocr = ocr
-        self._next_trim = 0.0
         self._pages = Counter("ppocr6_pages", "Pages that were read.", registry=registry)
 
     def pages(self, source: Source, turn: Turn, **options: Any) -> Generator[Page, None, None]:
         with closing(self._ocr.stream_many([source], cancel=turn.cancel, **options)) as files:
             for index, page in enumerate(next(files)):
                 self._pages.inc()
-                self._trim()
                 yield page
                 if index:  # a lone page should not queue again just to learn that it was the last
                     turn.give_way()
-
-    def _trim(self) -> None:
-        """Pages come and go on many threads, and each one's heap would keep its largest."""
-        if (now := time.monotonic()) >= self._next_trim:
-            self._next_trim = now + _TRIM_INTERVAL
-            heap.trim()
