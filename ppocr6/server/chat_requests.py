@@ -21,7 +21,7 @@ from ppocr6.errors import InputError
 from ppocr6.options import Limits
 from ppocr6.sources import to_pixels
 from ppocr6.speculative import forks
-from ppocr6.speculative.drafter import Draft
+from ppocr6.speculative.prediction import Draft
 
 MAX_IMAGES = 8
 MAX_REGIONS = 512

@@ -3,8 +3,10 @@
 model.py      text and pictures → jobs for the engine
 engine.py     the loop: admit, draft, schedule, verify
 job.py        a prompt and the branches that continue it
-drafter.py    what a drafter is, and the one that follows a given text
-cursor.py     where the output has got to in that text
+drafter.py    what a drafter is, and how several are weighed
+prediction.py the drafter that follows a request's draft
+cursor.py     where the output has got to in that draft
+echo.py       the drafter that expects the output to repeat itself
 schedule.py   how much of each draft is worth checking
 target.py     the network, run on the tokens of all branches packed into one row
 cache.py      keys and values that a job's branches share

@@ -8,9 +8,9 @@ further on, or anywhere. One symbol after a mismatch is usually enough to tell w
 import numpy as np
 from numpy.typing import NDArray
 
-RETURN = 0.45  # that the output is back on the draft after a stray symbol
-REPLACE = 0.55  # that a stray symbol uses up one of the draft's
-OMIT = 0.35  # that a mismatch begins by leaving symbols out
+RETURN = 0.35  # that the output is back on the draft after a stray symbol
+USES = np.array([0.4, 0.5, 0.1])  # that a stray symbol stands for 0, 1 or 2 of the draft's
+OMIT = 0.25  # that a mismatch begins by leaving symbols out
 ANY_SYMBOL = 0.03  # the chance of one particular stray symbol
 SKIPS = np.array([0.0, 0.5, *(0.1 * 0.8 ** np.arange(30))]) * 0.9  # by the number left out
 JUMP = 0.1  # that what is left out ends anywhere at all, as when cells come in another order
@@ -30,9 +30,8 @@ class Cursor:
         copied = ready * self._keeps * (self._symbols == symbol)
         strayed = straying * ANY_SYMBOL
         self._on = np.concatenate([[0.0], copied[:-1]])
-        self._astray = strayed * (1 - REPLACE)
-        self._astray[1:] += strayed[:-1] * REPLACE
-        self._astray[-1] += strayed[-1] * REPLACE
+        moved = np.convolve(strayed, USES)
+        self._astray = np.append(moved[: len(strayed) - 1], moved[len(strayed) - 1 :].sum())
         total = self._on.sum() + self._astray.sum()
         self._on /= total
         self._astray /= total

@@ -1,33 +1,17 @@
-"""What a drafter is, and the one that follows a given text."""
+"""What a drafter is, and how several are weighed by their recent acceptance."""
 
-import re
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
-from tokenizers.decoders import DecodeStream
-
-from ppocr6.speculative.cursor import Cursor
-
-HORIZON = 256  # symbols proposed at once, at most
-RIVALS = 8  # places in the draft that are weighed against each other
-UNRATED = 0.95  # the confidence of a character that comes without one
-FLOOR, SLOPE = 0.015, 0.6  # a character fails with the chance FLOOR + SLOPE * (1 - confidence)
-MEMORY = 0.99  # the weight left to earlier evidence after each token
-PRIOR = 2.0  # failures' worth of trust in the confidences as given
-
-
-class Draft(NamedTuple):
-    text: str
-    confidence: Sequence[float] | None = None  # 0 to 1, one a character
+MAX_DRAFT = 64  # tokens of one branch in one pass
+MEMORY = 0.98  # the weight left to earlier evidence after each new piece
+PRIOR = 1.0  # events' worth of trust in a drafter's own chances
 
 
 class Proposal(NamedTuple):
     tokens: Sequence[int] = ()
     survival: Sequence[float] = ()  # the chance that each passes, along with all before it
+    is_prediction: bool = False  # comes from the request's draft, and so counts in its usage
 
 
 class Drafter(Protocol):
@@ -39,91 +23,68 @@ class Drafter(Protocol):
         """Told what the branch really wrote, after every pass."""
 
 
-class Alphabet:
-    """Cuts text into symbols: characters, and the tokenizer's tags, such as `<fcel>`, whole."""
+class Panel:
+    """Speaks for whichever of its drafters promises the most tokens."""
 
-    def __init__(self, tokenizer: Tokenizer, size: int) -> None:
-        self.size = size  # of the model's vocabulary; the tokenizer's may be larger
-        self.tokenizer = tokenizer
-        tags = tokenizer.get_added_tokens_decoder()
-        self._codes = {tag.content: 0x110000 + token for token, tag in tags.items()}
-        longest_first = sorted(self._codes, key=len, reverse=True)
-        self._symbol = re.compile("|".join([*map(re.escape, longest_first), "."]), re.DOTALL)
-
-    def encode(self, text: str) -> Encoding:
-        return self.tokenizer.encode(text, add_special_tokens=False)
-
-    def cut(self, text: str) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
-        """The symbols' codes, and the characters at which they start, with the text's end last."""
-        symbols = self._symbol.findall(text)
-        codes = [self._codes.get(symbol) or ord(symbol) for symbol in symbols]
-        return np.array(codes, int), np.cumsum([0, *map(len, symbols)])
-
-
-class TextDrafter:
-    """Proposes the rest of a draft from wherever the output seems to be in it."""
-
-    def __init__(self, alphabet: Alphabet, draft: Draft) -> None:
-        text, confidence = draft
-        self._alphabet = alphabet
-        self._text = text
-        self._symbols, self._starts = alphabet.cut(text)
-        rated = np.full(len(text), UNRATED) if confidence is None else np.asarray(confidence, float)
-        self._keeps = 1 - FLOOR - SLOPE * (1 - rated[self._starts[:-1]])
-        self._cursor = Cursor(self._symbols, self._keeps)
-        self._stream = DecodeStream(skip_special_tokens=False)
-        self._unfinished: list[int] = []  # tokens that hold the first bytes of a character
-        self._last = Proposal()
-        self._failures = self._foreseen = 0.0
+    def __init__(self, *drafters: Drafter) -> None:
+        self._drafters = [_Calibrated(drafter) for drafter in drafters]
 
     def propose(self) -> Proposal:
-        start, survival = self._best_continuation()
-        starts = self._starts[start : start + len(survival) + 1]
-        text = self._text[starts[0] : starts[-1]]
-        encoded = self._alphabet.encode(text)
-        tokens = list(takewhile(lambda token: token < self._alphabet.size, encoded.ids))
-        ends = [starts[0] + end for _, end in encoded.offsets[: len(tokens)]]
-        chances = survival[np.maximum(np.searchsorted(starts, ends) - 1, 0)]
-        done = len(self._unfinished)
-        if tokens[:done] != self._unfinished:
-            self._last = Proposal()
-            return self._last
-        self._last = Proposal(tokens[done:], np.minimum.accumulate(chances[done:]).tolist())
-        # Recent acceptance: if failures came twice as often as foreseen, square the chances.
-        caution = (self._failures + PRIOR) / (self._foreseen + PRIOR)
-        return Proposal(self._last.tokens, [chance**caution for chance in self._last.survival])
+        proposals = [drafter.propose() for drafter in self._drafters]
+        return max(proposals, key=lambda proposal: sum(proposal.survival))
 
     def advance(self, tokens: Sequence[int]) -> None:
-        self._learn(tokens)
-        for token in tokens:
-            piece = self._stream.step(self._alphabet.tokenizer, token)
-            self._unfinished = [*self._unfinished, token] if piece is None else []
-            for symbol in self._alphabet.cut(piece or "")[0]:
-                self._cursor.advance(symbol)
+        for drafter in self._drafters:
+            drafter.advance(tokens)
 
-    def _best_continuation(self) -> tuple[int, NDArray[np.float64]]:
-        """The place to go on from, and the chance that the output follows it for 1, 2… symbols.
 
-        Places that read alike, such as the starts of similar rows, pool their chances for as long
-        as they agree.
-        """
-        places = self._cursor.places()
-        rivals = np.argsort(-places)[:RIVALS]
-        ahead = rivals[:, None] + np.arange(min(HORIZON, len(places) - rivals.min()))
-        inside = ahead < len(places)
-        symbols = self._symbols.take(ahead, mode="clip")
-        follows = places[rivals, None] * (self._keeps.take(ahead, mode="clip") * inside).cumprod(1)
-        agree = np.logical_and.accumulate(symbols[:, None] == symbols[None], axis=2)
-        pooled = (agree * follows).sum(axis=1) * inside
-        best = pooled[:, :8].sum(axis=1).argmax()
-        return rivals[best], np.minimum(pooled[best, inside[best]], 1 - FLOOR)
+class _Calibrated:
+    """Corrects a drafter's chances by how its proposals have lately fared.
 
-    def _learn(self, tokens: Sequence[int]) -> None:
-        """The output also judges the first token left unchecked, so a shunned draft can recover."""
-        before = 1.0
-        for token, guess, survival in zip(tokens, *self._last, strict=False):
-            self._foreseen = MEMORY * self._foreseen + 1 - survival / max(before, 1e-12)
-            self._failures = MEMORY * self._failures + (token != guess)
+    The output judges a proposal's first token even if it was not checked. So a useless draft is
+    soon left alone, and is taken up again at no cost if it comes right.
+    """
+
+    def __init__(self, drafter: Drafter) -> None:
+        self._drafter = drafter
+        self._last = Proposal()
+        self._starts = _Record()  # first tokens that passed
+        self._breaks = _Record()  # later ones that failed
+
+    def propose(self) -> Proposal:
+        self._last = self._drafter.propose()
+        survival = self._last.survival[:MAX_DRAFT]
+        if not survival or survival[0] <= 0:
+            return Proposal()
+        # The ratio is squared since a wrong first token wastes all that follow it.
+        odds = self._starts.ratio**2 * survival[0]
+        first = odds / (odds + 1 - survival[0])
+        # If runs broke twice as often as foreseen, the chance of going on is squared.
+        corrected = [first * (chance / survival[0]) ** self._breaks.ratio for chance in survival]
+        return self._last._replace(tokens=self._last.tokens[:MAX_DRAFT], survival=corrected)
+
+    def advance(self, tokens: Sequence[int]) -> None:
+        guesses, survival, _ = self._last
+        for index, (token, guess) in enumerate(zip(tokens, guesses, strict=False)):
+            if index == 0:
+                self._starts.add(token == guess, survival[0])
+            elif survival[index - 1] > 0:
+                self._breaks.add(token != guess, 1 - survival[index] / survival[index - 1])
             if token != guess:
                 break
-            before = survival
+        self._drafter.advance(tokens)
+
+
+class _Record:
+    """How often something has lately happened, over how often it was foreseen."""
+
+    def __init__(self) -> None:
+        self._happened = self._foreseen = 0.0
+
+    def add(self, happened: bool, chance: float) -> None:
+        self._happened = MEMORY * self._happened + happened
+        self._foreseen = MEMORY * self._foreseen + chance
+
+    @property
+    def ratio(self) -> float:
+        return (self._happened + PRIOR) / (self._foreseen + PRIOR)

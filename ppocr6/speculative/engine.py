@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 import torch
 
 from ppocr6.speculative.cache import Cache
-from ppocr6.speculative.drafter import Proposal
-from ppocr6.speculative.job import Branch, Job
+from ppocr6.speculative.drafter import MAX_DRAFT
+from ppocr6.speculative.job import Job
 from ppocr6.speculative.schedule import PassCost, draft_lengths
 from ppocr6.speculative.target import Feed, Target
 
 MAX_BRANCHES = 64  # in one pass
-MAX_DRAFT = 64  # tokens of one branch in one pass
 
 
 @dataclass(eq=False)
@@ -145,7 +144,7 @@ class Engine:
     def _plan(self, readings: list[_Reading]) -> list[list[Feed]]:
         """What each job's branches feed: the tokens not yet cached, then as much draft as pays."""
         seats = [(reading, index) for reading in readings for index in reading.cached]
-        proposals = [_propose(reading.job.branches[index]) for reading, index in seats]
+        proposals = [reading.job.branches[index].propose() for reading, index in seats]
         fed = sum(len(reading.feed(index, []).tokens) for reading, index in seats)
         lengths = draft_lengths([proposal.survival for proposal in proposals], fed, self._cost)
         drafts = iter(list(p.tokens[:length]) for p, length in zip(proposals, lengths, strict=True))
@@ -153,12 +152,6 @@ class Engine:
 
     def _prompt_tokens(self) -> int:
         return sum(reading.job.prompt_tokens for reading in self._readings)
-
-
-def _propose(branch: Branch) -> Proposal:
-    tokens, survival = branch.drafter.propose() if branch.drafter else Proposal()
-    most = min(MAX_DRAFT, branch.max_tokens - len(branch.tokens) - 1)
-    return Proposal(tokens[:most], survival[:most])
 
 
 def _verify(reading: _Reading, answers: list[tuple[Feed, list[int]]]) -> None:

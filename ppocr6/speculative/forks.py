@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 
 from ppocr6.errors import OptionError
-from ppocr6.speculative.drafter import Draft
+from ppocr6.speculative.prediction import Draft
 
 PROMPT = "Convert this page to docling."
 GRID = 500  # boxes are in 500ths of the page's sides

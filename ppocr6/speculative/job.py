@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 from torch import Tensor
 
-from ppocr6.speculative.drafter import Drafter
+from ppocr6.speculative.drafter import MAX_DRAFT, Drafter, Proposal
 
 
 @dataclass(eq=False, kw_only=True)
@@ -28,12 +28,19 @@ class Branch:
     tokens: list[int] = field(default_factory=list)
     text: str = ""  # without the end token or the stop string
     finish_reason: Literal["stop", "length"] | None = None
-    accepted: int = 0  # draft tokens that are in the output
-    rejected: int = 0  # draft tokens that were checked and are not
+    accepted: int = 0  # tokens of the prediction that are in the output
+    rejected: int = 0  # those that were checked and are not
 
     def __post_init__(self) -> None:
         self._stream = DecodeStream(skip_special_tokens=self.skip_special_tokens)
         self._held = ""  # may turn out to begin a stop string
+        self._is_predicted = False
+
+    def propose(self) -> Proposal:
+        proposal = self.drafter.propose() if self.drafter else Proposal()
+        tokens, survival, self._is_predicted = proposal
+        most = min(MAX_DRAFT, self.max_tokens - len(self.tokens) - 1)
+        return Proposal(tokens[:most], survival[:most])
 
     def verify(self, draft: Sequence[int], choices: Sequence[int]) -> int:
         """Writes the model's choices for as long as the draft foresaw them; returns how many.
@@ -46,8 +53,9 @@ class Branch:
             passed += choice == guess
             if choice != guess or self.finish_reason:
                 break
-        self.accepted += passed
-        self.rejected += len(draft) - passed
+        if self._is_predicted:
+            self.accepted += passed
+            self.rejected += len(draft) - passed
         if self.drafter and not self.finish_reason:
             self.drafter.advance(self.tokens[tokens_before:])
         if self.on_text and len(self.text) > text_before:

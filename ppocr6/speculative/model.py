@@ -13,8 +13,10 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from ppocr6.errors import DeviceError, InputError, ModelError, OptionError
 from ppocr6.speculative import forks
-from ppocr6.speculative.drafter import Alphabet, Draft, TextDrafter
+from ppocr6.speculative.drafter import Drafter, Panel
+from ppocr6.speculative.echo import Echo
 from ppocr6.speculative.job import Branch, Job
+from ppocr6.speculative.prediction import Alphabet, Draft, TextDrafter
 from ppocr6.speculative.target import Target, check_architecture
 
 MAX_CONTEXT = 16_384  # tokens, whatever the model allows, so that one job fits in the cache
@@ -38,13 +40,14 @@ class Model:
             raise ModelError(f"cannot load {name}: {' '.join(str(error).split())}") from error
         self.name = name
         self.target = Target(network.to(device))
-        self.context = min(network.config.get_text_config().max_position_embeddings, MAX_CONTEXT)
+        text = network.config.get_text_config()
+        self.context: int = min(text.max_position_embeddings, MAX_CONTEXT)
         # A copy, as the processor changes its own tokenizer's settings while the engine uses this.
         self.tokenizer = Tokenizer.from_str(self.processor.tokenizer.backend_tokenizer.to_str())
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.can_fork = forks.can_fork(self.tokenizer)
-        self._alphabet = Alphabet(self.tokenizer, network.get_input_embeddings().num_embeddings)
+        self.alphabet = Alphabet(self.tokenizer, text.vocab_size)
         ends = network.generation_config.eos_token_id
         self._end_tokens = set(ends if isinstance(ends, list) else [ends])
 
@@ -65,7 +68,7 @@ class Model:
             )
         except (ValueError, ZeroDivisionError) as error:  # a picture of an extreme shape
             raise InputError(f"the model cannot take this picture: {error}") from error
-        if prompt["input_ids"].max() >= self._alphabet.size:
+        if prompt["input_ids"].max() >= self.alphabet.size:
             raise InputError("the text holds a special token that the model lacks")
         return prompt
 
@@ -99,7 +102,7 @@ class Model:
         """A branch for each region of a page of this `size`, from its `page_prompt`."""
         branches = []
         for region in regions:
-            opening = self._alphabet.encode(forks.opening(region, size)).ids
+            opening = self.alphabet.encode(forks.opening(region, size)).ids
             used = prompt["input_ids"].shape[1] + len(opening)
             branches.append(
                 Branch(
@@ -113,8 +116,10 @@ class Model:
             )
         return Job(prompt, branches)
 
-    def _drafter(self, draft: Draft | None) -> TextDrafter | None:
-        return TextDrafter(self._alphabet, draft) if draft and draft.text else None
+    def _drafter(self, draft: Draft | None) -> Drafter:
+        if draft and draft.text:
+            return Panel(TextDrafter(self.alphabet, draft), Echo())
+        return Panel(Echo())
 
     def _room(self, used: int, max_tokens: int | None) -> int:
         if used >= self.context:

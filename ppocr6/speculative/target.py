@@ -55,7 +55,7 @@ class Target:
     def __init__(self, model: Any) -> None:
         check_architecture(model.config)
         self._layers: int = model.config.get_text_config().num_hidden_layers
-        self._model = model.eval().requires_grad_(False)
+        self.network = model.eval().requires_grad_(False)
         self._decoder = model.get_decoder()
         model.set_attn_implementation({"text_config": "ppocr6_packed"})
         pack_linear_layers(model)
@@ -72,7 +72,7 @@ class Target:
         length = prompt["input_ids"].shape[1]
         cache = Cache(self._layers)
         cache.begin([PROMPT] * length)
-        body = self._model.base_model
+        body = self.network.base_model
         body.rope_deltas = None  # with M-RoPE, a picture takes fewer positions than tokens
         hooks = [
             layer.register_forward_pre_hook(lambda *_: check())
@@ -80,7 +80,7 @@ class Target:
             if isinstance(layer, GradientCheckpointingLayer)
         ]
         try:
-            inputs = BatchFeature(dict(prompt)).to(self._model.device)
+            inputs = BatchFeature(dict(prompt)).to(self.network.device)
             body(**inputs, use_cache=False, packing=[(cache, length)])
         finally:
             for hook in hooks:
@@ -103,18 +103,18 @@ class Target:
             tokens += feed.tokens
             positions += range(feed.position, feed.position + len(feed.tokens))
             wanted += range(len(tokens) - feed.choices, len(tokens))
-        row = torch.tensor([[tokens], [positions]], device=self._model.device)
+        row = torch.tensor([[tokens], [positions]], device=self.network.device)
         hidden = self._decoder(
             input_ids=row[0], position_ids=row[1], use_cache=False, packing=packing
         ).last_hidden_state
-        best = self._model.lm_head(hidden[0, wanted]).argmax(-1).cpu()
+        best = self.network.lm_head(hidden[0, wanted]).argmax(-1).cpu()
         return [part.tolist() for part in best.split([feed.choices for feed in feeds])]
 
     @torch.inference_mode()
     def measure(self) -> PassCost:
-        """Times passes of several sizes after a short prompt, the best of three."""
-        sizes = (1, 2, 4, 8, 16, 32, 64) + (() if self._model.device.type == "cpu" else (256, 1024))
-        cache, position = self.read({"input_ids": torch.zeros(1, 128, dtype=torch.long)})
+        """Times passes of several sizes after a prompt as long as a crop's."""
+        sizes = tuple(2**n for n in range(7 if self.network.device.type == "cpu" else 11))
+        cache, position = self.read({"input_ids": torch.zeros(1, 384, dtype=torch.long)})
 
         def seconds(size: int) -> float:
             start = time.perf_counter()

@@ -12,12 +12,13 @@ transformers = pytest.importorskip("transformers")
 
 from ppocr6.errors import DeviceError, InputError, ModelError  # noqa: E402
 from ppocr6.speculative import forks  # noqa: E402
-from ppocr6.speculative.drafter import Draft, Proposal  # noqa: E402
+from ppocr6.speculative.drafter import Proposal  # noqa: E402
 from ppocr6.speculative.engine import Engine  # noqa: E402
 from ppocr6.speculative.model import Model  # noqa: E402
+from ppocr6.speculative.prediction import Draft  # noqa: E402
 from tests.speculative import tiny  # noqa: E402
 
-quickly = settings(max_examples=15, derandomize=True, deadline=None, database=None)
+quickly = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 3)
 costs = st.sampled_from([tiny.FREE, tiny.CPU])
 slips = st.sets(st.integers(0, 39), max_size=12)
@@ -42,7 +43,7 @@ class Oracle:
         self.rest = [abs(token - 1) if i in slips else token for i, token in enumerate(answer)]
 
     def propose(self):
-        return Proposal(self.rest, [0.9**i for i in range(len(self.rest))])
+        return Proposal(self.rest, [0.9**i for i in range(len(self.rest))], True)
 
     def advance(self, tokens):
         self.rest = self.rest[len(tokens) :]

@@ -1,0 +1,100 @@
+"""The fixed list of regions and pages for speculative.py, with the client's own drafts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PIL import Image
+
+from ppocr6 import OCR
+from ppocr6.arrays import Pixels
+from ppocr6.document import Block, Page
+from ppocr6.evaluation.truth import Truth, load_set
+from ppocr6.options import VLM, Limits
+from ppocr6.sources import to_pixels
+from ppocr6.speculative import forks
+from ppocr6.speculative.prediction import Draft
+from ppocr6.vlm import crops, drafts, profiles
+from ppocr6.vlm.questions import question, token_limit
+from ppocr6.vlm.region import Region
+from ppocr6.vlm.routing import route
+
+PROFILE = profiles.GRANITE_DOCLING
+
+
+@dataclass(frozen=True)
+class CropCase:
+    name: str
+    image: Image.Image
+    prompt: str
+    low_detail: bool
+    draft: Draft
+    max_tokens: int
+    fork: forks.Region | None  # as the client does, text is asked for by its box in the crop
+
+
+@dataclass(frozen=True)
+class PageCase:
+    truth: Truth
+    image: Image.Image
+    regions: list[forks.Region]
+
+
+def tables(ocr: OCR, paths: Iterable[Path]) -> Iterator[CropCase]:
+    """The largest table that we find in each picture, whether in doubt or not."""
+    for truth, page, pixels in _read(ocr, paths):
+        block = max(page.blocks, key=lambda block: (len(block.cells), len(block.text)))
+        yield _case(truth.image.stem, _region(block), page, pixels)
+
+
+def texts(ocr: OCR, paths: Iterable[Path]) -> Iterator[CropCase]:
+    """The text regions that the router picks, page by page."""
+    for truth, page, pixels in _read(ocr, paths):
+        picked = [region for region in route(page, VLM.budget) if region.kind == "text"]
+        for number, region in enumerate(picked, 1):
+            yield _case(f"{truth.image.stem} {number}", region, page, pixels)
+
+
+def pages(ocr: OCR, paths: Iterable[Path]) -> Iterator[PageCase]:
+    """A fork for every block of our layout, or for every line of a form's."""
+    for truth, page, pixels in _read(ocr, paths):
+        crop = crops.crop_page(page, pixels, PROFILE.max_side)
+        regions = [_fork(_region(part), crop) for block in page.blocks for part in _parts(block)]
+        yield PageCase(truth, Image.fromarray(crop.pixels).convert("RGB"), regions)
+
+
+def _read(ocr: OCR, paths: Iterable[Path]) -> Iterator[tuple[Truth, Page, Pixels]]:
+    """A folder's pictures come by name."""
+    for path in paths:
+        for truth in load_set(path if path.is_dir() else path.parent):
+            if path in (truth.image, truth.image.parent):
+                yield truth, ocr.read(truth.image).pages[0], to_pixels(truth.image, Limits())
+
+
+def _parts(block: Block) -> list[Block]:
+    if block.kind != "rows":
+        return [block]
+    return [replace(block, quad=line.quad, rows=((line,),)) for line in block.lines]
+
+
+def _region(block: Block) -> Region:
+    return Region(kind="table" if block.cells else "text", reason="", doubt=0, block=block)
+
+
+def _fork(region: Region, crop: crops.Crop) -> forks.Region:
+    draft = drafts.draft(region, "doctags")
+    return forks.Region(
+        kind=region.kind,
+        box=crop.box(region.block.quad),
+        draft=Draft(draft.text, draft.confidences),
+        max_tokens=token_limit(region, PROFILE.tasks[region.kind]),
+    )
+
+
+def _case(name: str, region: Region, page: Page, pixels: Pixels) -> CropCase:
+    asked = question(region, page, pixels, PROFILE)
+    fork = _fork(region, asked.crop) if region.kind == "text" else None
+    assert asked.draft
+    draft = (fork and fork.draft) or Draft(asked.draft.text, asked.draft.confidences)
+    image = Image.fromarray(asked.crop.pixels).convert("RGB")
+    return CropCase(name, image, asked.prompt, asked.low_detail, draft, asked.max_tokens, fork)
