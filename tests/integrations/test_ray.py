@@ -111,7 +111,7 @@ def store(monkeypatch):
 
 
 @pytest.mark.heavy
-def test_a_prefix_is_read_like_a_folder_on_a_running_cluster(ray_folder, store):
+def test_a_prefix_is_read_like_a_folder_on_a_running_cluster(ray_folder, store, monkeypatch):
     from pyarrow.fs import copy_files
 
     from ppocr6.integrations.ray.cluster import connected
@@ -125,10 +125,11 @@ def test_a_prefix_is_read_like_a_folder_on_a_running_cluster(ray_folder, store):
     copy_files(str(Path("in").absolute()), "scans/in", destination_filesystem=store)
 
     status, _, messages = read("in", "-o", "in/out", "--skip-existing")
+    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 1}')
     with connected("local"):
         import ray
 
-        call = ("--ray", ray.get_runtime_context().gcs_address, "--threads", "1")
+        call = ("--ray", ray.get_runtime_context().gcs_address)
         there = read("s3://scans/in", "-o", "s3://scans/in/out", "--skip-existing", *call)
     assert there == (status, "", [line.replace("in/", "s3://scans/in/") for line in messages])
     Path("back/sub").mkdir(parents=True)

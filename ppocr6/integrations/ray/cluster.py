@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import secrets
 import socket
 import warnings
@@ -13,6 +14,7 @@ from ppocr6.errors import OCRError
 from ppocr6.extras import needs_extra
 
 _CONNECT_SECONDS = 5
+_AIMS = {"local": "start Ray", "auto": "find this machine's Ray cluster"}
 
 # Ray reads these when it is imported. The environment may override them.
 _TO_JOIN = {
@@ -29,9 +31,8 @@ _TO_START = {
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """`address` is HOST:PORT, `auto` or `local`. Meanwhile Ray says nothing on the terminal."""
-    is_ours = address == "local"
     with ExitStack() as stack:
-        settings = {**(_TO_START if is_ours else _TO_JOIN), **os.environ}
+        settings = {**(_TO_START if address == "local" else _TO_JOIN), **os.environ}
         stack.enter_context(patch.dict(os.environ, settings, RAY_USAGE_STATS_ENABLED="0"))
         stack.enter_context(_quiet())
         with needs_extra("ray"):
@@ -48,7 +49,7 @@ def connected(address: str) -> Iterator[None]:
         except OCRError:
             raise
         except Exception as error:  # Ray raises the base class too
-            what = "start Ray" if is_ours else f"join a Ray cluster at {address}"
+            what = _AIMS.get(address, f"join a Ray cluster at {address}")
             raise OCRError(f"cannot {what}: {_cause_of(error)}") from error
         yield
 
@@ -115,4 +116,5 @@ def core_muted() -> Iterator[None]:
 
 
 def _cause_of(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
+    """Its first sentence. The rest is advice about Ray's own commands."""
+    return getattr(error, "strerror", None) or re.split(r"\n|\. ", str(error).strip())[0]

@@ -54,22 +54,22 @@ def _results(parcels: list[Parcel], orders: Orders, size: Size) -> Iterator[Outc
         # A parcel in reserve hides the scheduler's delay, but of a few it would starve others.
         max_tasks_in_flight_per_actor=2 if len(parcels) > 4 * size.workers else 1,
     )
+    shared_orders = ray.put(orders)  # held here, so that it outlives a restart of the depot
     rows = [{COLUMN: pickle.dumps(parcel)} for parcel in parcels]
     results = ray.data.from_items(rows, override_num_blocks=len(rows)).map_batches(
         Worker,
-        fn_constructor_args=(_start_depot(orders), size.cpus),
+        fn_constructor_args=(_start_depot(shared_orders), size.cpus),
         compute=pool,
         num_cpus=size.cpus,
         num_gpus=size.gpus,
         batch_size=1,
         batch_format="pyarrow",
     )
-    table: Any
     for table in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         yield from map(pickle.loads, table[COLUMN].to_pylist())
 
 
-def _start_depot(orders: Orders) -> Any:
+def _start_depot(orders: "ray.ObjectRef[Orders]") -> Any:
     depot = ray.remote(Depot).options(
         num_cpus=0,
         max_concurrency=8,
@@ -80,7 +80,7 @@ def _start_depot(orders: Orders) -> Any:
     # The first restartable actor that holds a reference, as Ray Data's all do, draws a false
     # alarm (ray-project/ray#57733).
     with core_muted():
-        return depot.remote(Path.cwd(), [ray.put(orders)])
+        return depot.remote(Path.cwd(), [orders])
 
 
 def _gist(error: Exception) -> str:
