@@ -4,6 +4,7 @@ python examples/searchable_pdf.py examples/page.jpg page.pdf
 """
 
 import argparse
+import sys
 from collections.abc import Iterable, Iterator
 
 from ppocr6 import OCR, Page, write
@@ -16,9 +17,9 @@ def reporting(pages: Iterable[Page]) -> Iterator[Page]:
     for page in pages:
         words = [word for line in page.lines for word in line.words]
         doubts = [word.text for word in words if word.confidence < DOUBTFUL]
-        print(f"page {page.number}: {len(words)} words, {len(doubts)} doubtful", *doubts)
-        for warning in page.warnings:
-            print(f"page {page.number}: {warning}")
+        tally = f"{len(words)} words; doubtful: {' '.join(doubts) or 'none'}"
+        for note in tally, *page.warnings:
+            print(f"page {page.number}: {note}", file=sys.stderr)
         yield page
 
 

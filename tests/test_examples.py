@@ -52,7 +52,7 @@ def test_folder_to_markdown_goes_on_after_a_bad_file(run, scan, tmp_path):
 
 
 def test_searchable_pdf(run, scan, tmp_path):
-    assert run("searchable_pdf.py", scan, "mill.pdf").stdout.startswith("page 1: 14 words")
+    assert "page 1: 14 words" in run("searchable_pdf.py", scan, "mill.pdf").stderr
     (page,) = pypdfium2.PdfDocument((tmp_path / "mill.pdf").read_bytes())
     assert TITLE in page.get_textpage().get_text_range()
 

@@ -15,6 +15,7 @@ from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from ppocr6.cli import COMMANDS
+from tests.training import toys
 
 pytestmark = pytest.mark.heavy
 
@@ -58,8 +59,9 @@ def install(uv, tmp_path_factory, dead_address, unplugged):
         scripts = home / "env" / ("Scripts" if os.name == "nt" else "bin")
         uv("venv", "--python", sys.executable, home / "env")
         uv("pip", "install", "--python", home / "env", requirement)
-        for name in "examples/page.jpg", "examples/page.json", "models/finetune_rec.yml":
-            shutil.copy(ROOT / name, home)
+        shutil.copy(ROOT / "examples/page.jpg", home)
+        shutil.copy(ROOT / "models/finetune_rec.yml", home)
+        toys.write_lines(home / "labelled", 1)
         pillow_heif.from_pillow(Image.new("RGB", (64, 64))).save(home / "photo.heic")
         variables = {name: os.environ[name] for name in {"PATH", "SYSTEMROOT"} & set(os.environ)}
         variables |= {"HOME": str(home), "USERPROFILE": str(home), "HF_ENDPOINT": dead_address}
@@ -139,10 +141,10 @@ def test_the_doctor_finds_nothing_to_mend(run):
 @pytest.mark.parametrize(
     "command",
     [
-        "ppocr6 read page.jpg --model builtin -o page.pdf",
-        "ppocr6 read page.jpg --model builtin -o page.png",
+        "ppocr6 read page.jpg --model builtin -o searchable.pdf",
+        "ppocr6 read page.jpg --model builtin -o overlay.png",
         "ppocr6 synth lines -n 2 -o lines",
-        "ppocr6 eval . --model builtin",
+        "ppocr6 eval labelled --model builtin",
     ],
 )
 def test_what_imports_its_libraries_late_has_them_too(run, command):

@@ -153,6 +153,7 @@ def installed_fonts() -> list[Font]:
         Path("/Library/Fonts"),
         home / "Library/Fonts",
         Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts",
+        home / "AppData/Local/Microsoft/Windows/Fonts",
     )
     # X11 brings thousands of bitmap fonts, which would crowd out the rest.
     return [Font(), *(font for folder in folders for font in _text_faces(folder, SUFFIXES[:3]))]
