@@ -25,6 +25,7 @@ IN_STEP = 0.75  # the least share of a row's sure cells that the model must have
 def regridded(region: Region, grid: Grid, pixels: Pixels) -> Block | None:
     """The table in the model's grid. None if that skips, shifts or invents rows or columns."""
     angle, height = angle_of(region.block.quad), line_height(region)
+    grid = _with_spans(grid, region.block.cells)
     words = [word for line in region.block.lines for word in line.words]
     boxes = [extent(word.quad, angle) for word in words]
     ruling = rule(grid, [word.text for word in words], boxes, extent(region.block.quad, angle))
@@ -79,6 +80,23 @@ def reworded(region: Region, grid: Grid, pixels: Pixels) -> Block:
         return replace(cell, lines=_merged(lines, text, region))
 
     return replace(region.block, cells=tuple(map(improved, region.block.cells)))
+
+
+def _with_spans(grid: Grid, cells: Sequence[Cell]) -> Grid:
+    """Models often write a span as a cell and empty ones. That is no evidence against ours."""
+    entries = {slot: entry for entry in grid for slot in entry.slots()}
+    ours = [
+        Entry(range(c.row, c.row + c.row_span), range(c.column, c.column + c.column_span))
+        for c in cells
+    ]
+    if max(entries) != max(entry.slots()[-1] for entry in ours):  # not the same rows and columns
+        return grid
+    for span in ours:
+        covered = {entries[slot] for slot in span.slots()}
+        texts = [entry.text for entry in covered if entry.text]
+        if len(texts) == 1 and all(len(entry.slots()) == 1 for entry in covered):
+            entries |= dict.fromkeys(span.slots(), replace(span, text=texts[0]))
+    return list(dict.fromkeys(entries[slot] for slot in sorted(entries)))
 
 
 def _paired(region: Region, grid: Grid) -> dict[tuple[int, int], str]:

@@ -207,5 +207,10 @@ def test_a_cell_that_detection_missed_is_filled_if_it_has_ink():
     assert extent(seven.quad).holds((335, 155))
 
 
+def test_empty_cells_do_not_undo_a_span_that_we_found():
+    local = table([("Group", 2, 1), "one"], [None, "two"])
+    assert merge(local, "<fcel>Group<fcel>one<nl><ecel><fcel>two<nl>", "otsl") == (local, None)
+
+
 def test_another_table_is_not_taken():
     assert "contradicts" in merge(table(*FIGURES), otsl("x|y", "7|8"), "otsl")[1]
