@@ -2,7 +2,7 @@
 
 python examples/server_client.py http://127.0.0.1:8080 scan.pdf
 
-It needs httpx, and takes the server's key, if it has one, from PPOCR6_API_KEY.
+It takes the server's key, if it has one, from PPOCR6_API_KEY.
 """
 
 import json
@@ -12,13 +12,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import httpx
+import httpx2
 
 
 def page_texts(server: str, path: Path, tries: int = 10) -> Iterator[str]:
     key = os.environ.get("PPOCR6_API_KEY")
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    with httpx.Client(base_url=server, headers=headers, timeout=None) as client:
+    with httpx2.Client(base_url=server, headers=headers, timeout=None) as client:
         for tries_left in reversed(range(tries)):
             with (
                 path.open("rb") as file,
@@ -41,5 +41,5 @@ if __name__ == "__main__":
         for text in page_texts(sys.argv[1], Path(sys.argv[2])):
             sys.stdout.buffer.write(f"{text}\n".encode())
             sys.stdout.flush()
-    except (RuntimeError, OSError, httpx.TransportError) as error:
+    except (RuntimeError, OSError, httpx2.TransportError) as error:
         sys.exit(f"Error: {error}")

@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 
 from ppocr6.server.guards.listening import listen, uvicorn_server
 from ppocr6.server.settings import Settings
@@ -23,7 +23,7 @@ def running(app):
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            with httpx.Client(
+            with httpx2.Client(
                 base_url=url, timeout=PATIENCE, trust_env=False, verify=False
             ) as http:
                 wait_until(lambda: server.started)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from click.testing import CliRunner
 
@@ -85,7 +85,7 @@ def test_it_serves_and_sigterm_finishes_what_was_accepted(tmp_path):
             example = [sys.executable, EXAMPLE, url, tmp_path / "page.png"]
             assert subprocess.check_output(example, env=env, encoding="utf-8") == f"{TEXT}\n"
 
-            with httpx.Client(
+            with httpx2.Client(
                 base_url=url, headers={"X-API-Key": "sesame"}, timeout=PATIENCE
             ) as http:
                 request = http.build_request("POST", "/", files={"file": encode(ink(), "PNG")})
@@ -108,5 +108,5 @@ def test_it_serves_and_sigterm_finishes_what_was_accepted(tmp_path):
 def is_shut(client):
     try:
         return not client.get("/health").is_success
-    except httpx.TransportError:
+    except httpx2.TransportError:
         return True

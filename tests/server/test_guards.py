@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import anyio
-import httpx
+import httpx2
 import pytest
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
@@ -274,7 +274,7 @@ def test_a_stream_ends_with_its_error_and_other_answers_break_off():
     with toy() as (client, _):
         assert client.post("/stream?kind=application/x-ndjson").text == f"first\n{error}\n"
         assert client.post("/stream?kind=text/event-stream").text == f"first\ndata: {error}\n\n"
-        with pytest.raises(httpx.RemoteProtocolError):
+        with pytest.raises(httpx2.RemoteProtocolError):
             client.post("/stream?kind=text/plain")
 
     client = direct(timeout=0.3)
