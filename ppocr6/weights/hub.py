@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ppocr6.errors import ModelError
+from ppocr6.errors import ModelError, one_line
 from ppocr6.weights.catalogue import OWNER, File, Repository
 
 PATIENCE = 2.5  # seconds for the hub's first answer
@@ -76,7 +76,11 @@ def fetch(repository: Repository, file: File, folder: Path) -> None:
                 f"{file.sha256}) and was thrown away. Try again; if it recurs, check your "
                 "proxy or the mirror in HF_ENDPOINT"
             )
-        Path(draft).replace(folder / file.name)
+        try:
+            Path(draft).replace(folder / file.name)
+        except PermissionError:  # on Windows, if another process came first and has it open
+            if not is_intact(folder / file.name, file):
+                raise
 
 
 def _check_reachable(url: str) -> None:
@@ -110,7 +114,7 @@ def _unavailable(repo_id: str, error: Exception) -> UnavailableError:
     elif constants.HF_HUB_OFFLINE:
         reason = "HF_HUB_OFFLINE is set"
     else:
-        reason = " ".join(str(error).split()) or "timed out"
+        reason = one_line(error) or "timed out"
     return UnavailableError(
         f"cannot fetch {repo_id} from {constants.ENDPOINT} ({reason})",
         "Check the connection, name a mirror in HF_ENDPOINT, or run `ppocr6 download FOLDER` "

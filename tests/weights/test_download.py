@@ -112,6 +112,16 @@ def test_first_uses_may_race(hub):
     assert (folder / "inference.onnx").read_bytes() == hub.files[hub.path(TINY, "inference.onnx")]
 
 
+def test_losing_the_race_is_no_error_where_open_files_cannot_be_replaced(hub, monkeypatch):
+    def as_on_windows(draft, target):
+        target.write_bytes(draft.read_bytes())  # the winner's copy
+        raise PermissionError
+
+    monkeypatch.setattr("pathlib.Path.replace", as_on_windows)
+    folder = locate(TINY)
+    assert (folder / "inference.onnx").read_bytes() == hub.files[hub.path(TINY, "inference.onnx")]
+
+
 def test_a_downloaded_folder_serves_without_the_hub(hub, tmp_path, monkeypatch):
     folder = tmp_path / "air gap"
     assert ppocr6("download", folder, "--lang", "ru").exit_code == 0
