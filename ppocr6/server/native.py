@@ -20,6 +20,7 @@ from ppocr6.formats.characters import printable
 from ppocr6.formats.original import Original
 from ppocr6.options import ReadOptions
 from ppocr6.server.guards import Refusal, Turn, turn_of
+from ppocr6.server.notices import Notices
 from ppocr6.server.pictures import base64_jpeg, shrunk
 from ppocr6.server.reader import Reader
 from ppocr6.server.response import Lines, Written
@@ -38,7 +39,10 @@ MEDIA_TYPES = {
 _HOW_TO_SEND = "send it as the multipart field `file`, as with curl -F file=@page.png"
 _LONGEST_NAME = 200  # characters
 _STATUSES: dict[int | str, dict[str, Any]] = {
-    200: {"description": "The result.", "content": {kind: {} for kind in MEDIA_TYPES.values()}},
+    200: {
+        "description": "The result. X-OCR-Warnings, if it is there, lists the pages' warnings.",
+        "content": {kind: {} for kind in MEDIA_TYPES.values()},
+    },
     401: {"description": "The API key is missing or wrong."},
     413: {"description": "The file is past a limit on bytes, pixels or pages."},
     422: {"description": "The file cannot be read, or an option is wrong."},
@@ -102,10 +106,12 @@ def add_route(app: FastAPI, reader: Reader) -> None:
         if options.stream:
             return Lines(turn, _lines(reader, file, options, turn))
 
+        notices = Notices()
+
         def write_result(target: IO[bytes]) -> None:
             with closing(reader.pages(file, turn, **options.reading)) as pages:
                 write(
-                    pages,
+                    map(notices.note, pages),
                     options.format,
                     target,
                     source=file,
@@ -113,12 +119,14 @@ def add_route(app: FastAPI, reader: Reader) -> None:
                     limits=reader.limits,
                     break_signature=options.break_signature,
                 )
+            response.headers.update(notices.headers)
 
         headers = {
             "Content-Disposition": _attachment(file.name, options.format),
             "X-Content-Type-Options": "nosniff",
         }
-        return Written(turn, write_result, MEDIA_TYPES[options.format], headers)
+        response = Written(turn, write_result, MEDIA_TYPES[options.format], headers)
+        return response
 
 
 def _lines(

@@ -148,6 +148,18 @@ def test_no_name_breaks_the_answer(client, name):
     assert answer.headers.get("Content-Disposition", "").isprintable()
 
 
+def test_warnings_come_in_a_header_of_bounded_length(client, monkeypatch):
+    def warnings(content):
+        header = post(client, content, "format=md").headers.get("X-OCR-Warnings")
+        return header and json.loads(header)
+
+    assert warnings(PAGE) is None
+    monkeypatch.setattr("ppocr6.ocr.warnings_for", lambda _: ("délavé\r\n",))
+    assert warnings(book("TIFF", "abc", "cab")) == ["page 1: délavé\r\n", "page 2: délavé\r\n"]
+    monkeypatch.setattr("ppocr6.ocr.warnings_for", lambda _: ("x" * 900,) * 5)
+    assert warnings(PAGE)[2:] == ["3 more, which format=json gives"]
+
+
 def test_a_stream_has_a_result_for_each_page(client):
     answer = post(client, book("TIFF", "abc", "", "cab"), "stream=true")
     assert answer.headers["Content-Type"] == "application/x-ndjson"

@@ -1,0 +1,28 @@
+"""The pages' warnings as a header, since no format but JSON has a place for them."""
+
+import json
+
+from ppocr6.document import Page
+
+_LONGEST = 2000  # bytes; nginx takes 4,096 for all of an answer's headers
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._listed: list[str] = []
+        self._unlisted = 0
+
+    def note(self, page: Page) -> Page:
+        for warning in page.warnings:
+            longer = [*self._listed, f"page {page.number}: {warning}"]
+            if self._unlisted or len(json.dumps(longer)) > _LONGEST:
+                self._unlisted += 1
+            else:
+                self._listed = longer
+        return page
+
+    @property
+    def headers(self) -> dict[str, str]:
+        rest = [f"{self._unlisted} more, which format=json gives"] if self._unlisted else []
+        warnings = self._listed + rest
+        return {"X-OCR-Warnings": json.dumps(warnings)} if warnings else {}
