@@ -80,14 +80,17 @@ class _Crew:
         )
 
     def add(self, owner: object, tasks: list[Task]) -> None:
+        """Turns come first: if Ctrl-C left a task without one, it would take a later call's."""
         with self._lock:
+            for _ in tasks:
+                self.pool.submit(self._run_next)
             self._queues.setdefault(owner, deque()).extend(tasks)
-        for _ in tasks:
-            self.pool.submit(self._run_next)
 
     def _run_next(self) -> None:
         with self._cores:
             with self._lock:
+                if not self._queues:
+                    return
                 owner = next(iter(self._queues))
                 queue = self._queues.pop(owner)
                 future, function, item = queue.popleft()

@@ -25,6 +25,25 @@ def test_a_cancelled_job_stops_and_the_workers_go_on():
     assert Job(workers).map(abs, [-1]) == [1]
 
 
+def test_a_call_that_is_interrupted_as_it_starts_holds_up_no_later_one(monkeypatch):
+    workers, submit, turns = Workers(1), ThreadPoolExecutor.submit, count()
+
+    def interrupted(*arguments):
+        if next(turns) == 1:
+            raise KeyboardInterrupt
+        return submit(*arguments)
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        Job(workers).map(abs, range(9))
+    results = []
+    later = threading.Thread(target=lambda: results.extend(Job(workers).map(abs, [-1, -2])))
+    later.daemon = True
+    later.start()
+    later.join(30)
+    assert results == [1, 2]
+
+
 def generate(items):
     for item in items:
         if item is None:
