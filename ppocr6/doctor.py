@@ -8,7 +8,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from ppocr6.errors import OCRError
+from ppocr6.errors import OCRError, one_line
 from ppocr6.runtime.cores import usable_cores
 from ppocr6.runtime.wheels import OUR_WHEELS, mend_command, swap_command, wheels_of
 from ppocr6.weights import choose
@@ -45,7 +45,7 @@ def _library(topic: str, module: str) -> Iterator[Finding]:
     try:
         version = _import(module).__version__
     except Exception as error:  # a half-overwritten extension can raise anything
-        cause = " ".join(str(error.__cause__ or error).split())
+        cause = one_line(error.__cause__ or error)
         yield Finding(topic, f"{module} cannot be imported: {cause}", mend_command(module))
         return
     if len(wheels) > 1:

@@ -23,3 +23,8 @@ class DeviceError(OCRError):
 
 class OptionError(OCRError, ValueError):
     """An argument has a value that it cannot have."""
+
+
+def one_line(error: BaseException) -> str:
+    """Another library's message, fit to be part of ours."""
+    return " ".join(str(error).split())

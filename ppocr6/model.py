@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from ppocr6.errors import ModelError
+from ppocr6.errors import ModelError, one_line
 
 NETWORK_FILE = "inference.onnx"
 CONFIG_FILE = "inference.yml"
@@ -43,6 +43,7 @@ class Model:
     name: str  # "PP-OCRv6_tiny_rec"
     label: str  # for `Word.reader`: "tiny", "builtin", "cyrillic", a folder's name
     onnx: Path
+    is_official: bool = False  # a user's folder may have the same name
 
     def config(self) -> Config:
         return read_config(self.onnx.with_name(CONFIG_FILE))
@@ -77,7 +78,7 @@ def read_config(path: Path) -> Config:
     except KeyError as error:
         raise ModelError(f"{path} lacks the setting {error}") from error
     except (yaml.YAMLError, ValueError, TypeError, AttributeError) as error:
-        raise ModelError(f"{path} is damaged: {' '.join(str(error).split())}") from error
+        raise ModelError(f"{path} is damaged: {one_line(error)}") from error
     raise ModelError(f"{path} describes neither a text detector nor a text recogniser")
 
 

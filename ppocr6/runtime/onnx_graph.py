@@ -5,7 +5,7 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-from ppocr6.errors import ModelError
+from ppocr6.errors import ModelError, one_line
 from ppocr6.runtime.pooling import Arrays
 
 PENALTIES = "ppocr6.penalties"
@@ -17,7 +17,9 @@ def load_graph(path: Path) -> onnx.ModelProto:
     try:
         return onnx.load(path)
     except Exception as error:  # protobuf's errors, or the system's
-        raise ModelError(f"cannot load {path}: {error}; download or export it again") from error
+        raise ModelError(
+            f"cannot load {path}: {one_line(error)}; download or export it again"
+        ) from error
 
 
 def class_count(model: onnx.ModelProto) -> int | None:
@@ -31,7 +33,24 @@ def in_half_precision(model: onnx.ModelProto) -> onnx.ModelProto:
     from onnxruntime.transformers import float16
 
     kept = [*float16.DEFAULT_OP_BLOCK_LIST, *KEPT_IN_FULL_PRECISION]
-    return float16.convert_float_to_float16(model, keep_io_types=True, op_block_list=kept)
+    halved = float16.convert_float_to_float16(model, keep_io_types=True, op_block_list=kept)
+    _skip_round_trips(halved.graph)
+    return halved
+
+
+def _skip_round_trips(graph: onnx.GraphProto) -> None:
+    """The converter casts to half and back between two kept operations, which undoes keeping."""
+
+    def casts_to(kind: int) -> list[onnx.NodeProto]:
+        casts = (node for node in graph.node if node.op_type == "Cast")
+        return [cast for cast in casts if helper.get_node_attr_value(cast, "to") == kind]
+
+    narrowings = {cast.output[0]: cast for cast in casts_to(TensorProto.FLOAT16)}
+    for widening in casts_to(TensorProto.FLOAT):
+        if (narrowing := narrowings.get(widening.input[0])) is not None:
+            widening.input[0] = narrowing.input[0]
+    for unused in narrowings.keys() - {name for node in graph.node for name in node.input}:
+        graph.node.remove(narrowings[unused])
 
 
 def add_ranking(model: onnx.ModelProto) -> None:

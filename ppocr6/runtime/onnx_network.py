@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ppocr6.arrays import Floats
-from ppocr6.errors import DeviceError, ModelError
+from ppocr6.errors import DeviceError, ModelError, one_line
 
 
 class OnnxNetwork:
@@ -65,7 +65,3 @@ def session_options(threads: int) -> Any:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # others need the core
     options.log_severity_level = 3
     return options
-
-
-def one_line(error: Exception) -> str:
-    return " ".join(str(error).split())

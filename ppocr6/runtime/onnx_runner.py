@@ -12,9 +12,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ppocr6.errors import DeviceError
+from ppocr6.errors import DeviceError, one_line
 from ppocr6.runtime.devices import Device
-from ppocr6.runtime.onnx_network import import_onnxruntime, one_line, session_options
+from ppocr6.runtime.onnx_network import import_onnxruntime, session_options
 from ppocr6.runtime.pooling import Arrays
 from ppocr6.runtime.wheels import GPU_WHEEL, swap_command, wheels_of
 
@@ -42,7 +42,8 @@ class OnnxRunner:
         if self._session.get_providers()[0] != wanted:  # it logs why, and goes on with the CPU
             raise DeviceError(
                 f"ONNX Runtime could not load {wanted}, for the reason that it printed. "
-                f"If CUDA or cuDNN is missing: {swap_command({}, GPU_WHEEL)}"
+                + ("TensorRT must be on the system's library path. " if wanted == TENSORRT else "")
+                + f"If CUDA or cuDNN is missing: {swap_command({}, GPU_WHEEL)}"
             )
         self._binding = self._session.io_binding()
         self._inputs = [
@@ -55,12 +56,12 @@ class OnnxRunner:
             self._binding.bind_output(described.name, *device)
 
     def __call__(self, inputs: Arrays) -> Arrays:
+        # The copies and the run each wait for their own end. The binding's `synchronize_*` would
+        # wait for every other network on the GPU too, and hold Python's lock meanwhile.
         try:
             for value, array in zip(self._inputs, inputs, strict=True):
                 value.update_inplace(array)
-            self._binding.synchronize_inputs()
             self._session.run_with_iobinding(self._binding)
-            self._binding.synchronize_outputs()
             # On the CPU, what comes back may be the buffer that the next run writes to.
             return [array.copy() for array in self._binding.copy_outputs_to_cpu()]
         except Exception as error:

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ppocr6.arrays import Floats
-from ppocr6.errors import ModelError
-from ppocr6.runtime.onnx_network import one_line
+from ppocr6.errors import ModelError, one_line
 
 _CONVERTER = "openvino.tools.ovc"
 

@@ -1,5 +1,9 @@
 """A torch network at one shape. On a GPU, a recorded CUDA graph replays it in one launch."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import Tensor, nn
 
@@ -8,6 +12,8 @@ from ppocr6.runtime.devices import Device
 from ppocr6.runtime.pooling import Arrays, Runner
 
 WARM_RUNS = 3  # cuDNN picks its algorithms, and memory is set aside, before recording
+
+_RECORDING = threading.Lock()  # torch allows one at a time in a process
 
 
 def require_device(device: Device) -> None:
@@ -27,13 +33,14 @@ def require_device(device: Device) -> None:
 class OnDevice(nn.Module):
     """A network in the device's precision, with the inputs and outputs of a `Runner`."""
 
-    def __init__(
-        self, network: nn.Module, device: Device, dtype: torch.dtype | None = None
-    ) -> None:
+    def __init__(self, network: nn.Module, device: Device) -> None:
         super().__init__()
         self.device = device
-        self.dtype = dtype or (torch.float16 if device.is_gpu else torch.float32)
-        self.network = network.to(str(device), self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.dtype = torch.float16 if device.is_gpu else torch.float32
+        with _failing_as(f"cannot start on {device}"):
+            self.network = network.to(str(device), self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            # Its shapes take turns, and so share a stream: torch has only 32 to hand out.
+            self._stream = torch.cuda.Stream(str(device)) if device.is_gpu else None
 
     @torch.inference_mode()
     def forward(self, batch: Tensor, penalties: Tensor | None = None) -> list[Tensor]:
@@ -41,37 +48,44 @@ class OnDevice(nn.Module):
         return [chances] if penalties is None else list((chances + penalties).topk(2))
 
     def prepare(self, inputs: Arrays) -> Runner:
-        if self.device.is_gpu:
-            return CudaGraph(self, inputs)
+        if self._stream is not None:
+            return CudaGraph(self, inputs, self._stream)
         return lambda arrays: [output.numpy() for output in self(*map(torch.from_numpy, arrays))]
 
 
 class CudaGraph:
-    def __init__(self, network: OnDevice, inputs: Arrays) -> None:
+    def __init__(self, network: OnDevice, inputs: Arrays, stream: torch.cuda.Stream) -> None:
         self._network = network  # the graph holds only the addresses of its weights
-        device = str(network.device)
-        try:
-            self._stream = torch.cuda.Stream(device)
-            self._inputs = [torch.tensor(array, device=device) for array in inputs]
-            self._stream.wait_stream(torch.cuda.current_stream(device))
-            tuned = torch.backends.cudnn.flags(enabled=True, benchmark=True)
-            with tuned, torch.cuda.stream(self._stream):
+        self._stream = stream
+        with _RECORDING, _failing_as(f"cannot start on {network.device}"):
+            stream.wait_stream(torch.cuda.current_stream(stream.device))  # for the weights
+            with self._on_stream(), torch.backends.cudnn.flags(enabled=True, benchmark=True):
+                self._inputs = [torch.tensor(array, device=stream.device) for array in inputs]
                 for _ in range(WARM_RUNS):
                     network(*self._inputs)
                 self._graph = torch.cuda.CUDAGraph()
                 # Other engines of this process may be at work meanwhile.
-                with torch.cuda.graph(self._graph, None, self._stream, "thread_local"):
+                with torch.cuda.graph(self._graph, None, stream, "thread_local"):
                     self._outputs = network(*self._inputs)
-        except RuntimeError as error:
-            raise DeviceError(f"cannot start on {device}: {str(error).splitlines()[0]}") from error
 
     def __call__(self, inputs: Arrays) -> Arrays:
-        try:
-            with torch.cuda.stream(self._stream):
-                for tensor, array in zip(self._inputs, inputs, strict=True):
-                    tensor.copy_(torch.from_numpy(array), non_blocking=True)
-                self._graph.replay()
-                return [output.cpu().numpy() for output in self._outputs]
-        except RuntimeError as error:
-            cause = str(error).splitlines()[0]
-            raise DeviceError(f"a network failed on {self._network.device}: {cause}") from error
+        with _failing_as(f"a network failed on {self._network.device}"), self._on_stream():
+            for tensor, array in zip(self._inputs, inputs, strict=True):
+                tensor.copy_(torch.from_numpy(array), non_blocking=True)
+            self._graph.replay()
+            return [output.cpu().numpy() for output in self._outputs]
+
+    @contextmanager
+    def _on_stream(self) -> Iterator[None]:
+        """The device comes first, or leaving the stream would set up cuda:0 and use its memory."""
+        with torch.cuda.device(self._stream.device), torch.cuda.stream(self._stream):
+            yield
+
+
+@contextmanager
+def _failing_as(what: str) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # its further lines are advice on debugging
+        cause, _, _ = str(error).partition("\n")
+        raise DeviceError(f"{what}: {cause}") from error

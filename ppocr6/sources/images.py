@@ -14,7 +14,8 @@ from PIL import ExifTags, Image, ImageFile
 
 from ppocr6.arrays import Pixels
 from ppocr6.document import Page
-from ppocr6.errors import InputError, LimitError, OCRError
+from ppocr6.errors import InputError, LimitError, OCRError, one_line
+from ppocr6.extras import needs_extra
 from ppocr6.options import Limits, ReadOptions
 from ppocr6.sources import colours, tiff
 from ppocr6.sources.bounds import check_pixels, pages_to_read
@@ -110,10 +111,8 @@ def _decoder(kind: str) -> Any:
     if kind != "HEIC":
         name = _PLUGIN_NAMES.get(kind, kind.capitalize())
         return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-    try:
+    with needs_extra("heic", InputError):
         from pillow_heif import HeifImageFile
-    except ImportError as error:
-        raise InputError('HEIC needs the heic extra: pip install ".[heic]"') from error
     return HeifImageFile
 
 
@@ -128,7 +127,7 @@ def _decoding(kind: str, number: int | None = None) -> Iterator[None]:
         raise LimitError(f"too large for Pillow: {error}") from error
     except Exception as error:
         what = f"page {number} of the {kind}" if number else f"the {kind}"
-        detail = " ".join(str(error).split())
+        detail = one_line(error)
         if isinstance(error, EOFError) or "truncated" in detail.lower():
             raise InputError(f"{what} is truncated") from error
         raise InputError(f"{what} is damaged or of an unsupported kind ({detail})") from error

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 
 import yaml
 
-from ppocr6.errors import OptionError
+from ppocr6.errors import OptionError, one_line
 
 FORMAT_VERSION = 1
 OFFICIAL = "official"
@@ -118,7 +118,7 @@ def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
         source = path.read_bytes()
         written = yaml.safe_load(source)
     except (OSError, yaml.YAMLError) as error:
-        raise OptionError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
+        raise OptionError(f"{path} cannot be read: {one_line(error)}") from error
     if not isinstance(written, dict):
         raise OptionError(f"{path} is no recipe: it must hold lines of `key: value`")
     keys = [key.value for key, _ in typing.cast(yaml.Node, yaml.compose(source)).value]

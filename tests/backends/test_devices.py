@@ -83,11 +83,12 @@ def test_a_clash_that_still_works_is_a_warning(install, caplog, capsys, monkeypa
 
 
 @pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_provider_that_does_not_load_is_not_passed_over():
+@pytest.mark.parametrize("provider", [CUDA, TENSORRT])
+def test_a_provider_that_does_not_load_is_not_passed_over(provider):
     inputs = [np.zeros((1, 3, 32, 32), np.float32)]
     graph = onnx_graph.at_shapes(onnx_graph.load_graph(choose("builtin").detectors[0].onnx), inputs)
-    with pytest.raises(DeviceError, match=CUDA):
-        OnnxRunner(graph, inputs, Device("cuda", 99), [(CUDA, {"device_id": 99})], 1)
+    with pytest.raises(DeviceError, match=provider):
+        OnnxRunner(graph, inputs, Device("cuda", 99), [(provider, {"device_id": 99})], 1)
 
 
 def test_tensorrt_keeps_an_engine_for_each_graph(tmp_path):
