@@ -36,10 +36,9 @@ def _network_of(model: Model) -> AnyNetwork:
     folder = model.onnx.parent
     if (folder / WEIGHTS).is_file():
         return load(folder / WEIGHTS)
-    if folder.with_name(repository := f"{model.name}_safetensors").is_dir():
-        return load(folder.with_name(repository))
-    if repository in CATALOGUE:
-        return load(locate(repository))
+    if model.is_official and (repository := f"{model.name}_safetensors") in CATALOGUE:
+        beside = folder.with_name(repository)
+        return load(beside if beside.is_dir() else locate(repository))
     with needs_extra("torch", DeviceError):
         from ppocr6.nets.exported import from_graph
     if (network := from_graph(model)) is None:

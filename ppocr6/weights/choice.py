@@ -95,7 +95,8 @@ def _assemble(
 ) -> Choice:
     def model(repository: str) -> Model:
         label = repository.removeprefix("PP-OCRv6_").partition("_")[0]
-        return Model(repository.removesuffix("_onnx"), label, find(repository) / NETWORK_FILE)
+        name = repository.removesuffix("_onnx")
+        return Model(name, label, find(repository) / NETWORK_FILE, is_official=True)
 
     return Choice(
         (detector,) if detector else tuple(map(model, preset.detectors)),

@@ -116,6 +116,16 @@ def test_a_dictionary_of_another_size_is_refused(name, tmp_path, picture):
         engine_on(name, tmp_path / "model").recognize([picture[:40, :200]])
 
 
+@pytest.mark.parametrize("name", [needing("torch")])
+def test_a_folder_with_an_official_name_is_not_given_the_official_weights(name, tmp_path):
+    folder = shutil.copytree(BUILTIN / "rec", tmp_path / "PP-OCRv6_small" / "rec")
+    shutil.copytree(BUILTIN / "det", folder.with_name("det"))
+    config = folder / "inference.yml"
+    config.write_bytes(config.read_bytes().replace(b"ppocr6:", b"not_ours:"))
+    with pytest.raises(ModelError, match="PP-OCRv6_small_rec has no weights for torch"):
+        engine_on(name, folder.parent)
+
+
 @pytest.mark.parametrize("module", [needing("openvino")])
 def test_openvino_is_imported_without_its_telemetry(module):
     script = (
