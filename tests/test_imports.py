@@ -19,11 +19,11 @@ MAY_IMPORT = {
     "document": {"formats"},  # for its one-line conveniences
     "formats": {"sources"},  # the PDF and the overlay open the original again
     "backends": {"weights", "nets"},
-    "training": {"weights", "nets", "labels", "sources", "detection", "recognition", "evaluation"},
+    "training": {"weights", "nets", "labels", "sources", "detection", "evaluation"},
     "ocr": STAGES | {"weights", "backends"},
     "doctor": {"weights"},
-    "evaluation": {"ocr", "labels", "sources"},
-    "batch": {"ocr", "formats", "sources"},
+    "evaluation": {"labels", "sources"},
+    "batch": {"formats", "sources"},
     "server": {"ocr", "formats", "sources", "speculative"},
     "integrations": {"ocr", "batch", "sources", "formats", "weights"},
     "cli": PARTS,

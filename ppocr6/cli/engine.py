@@ -68,8 +68,8 @@ def engine_options(limits: Limits) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_engine(**given: Any) -> None:
-            engine = {key: given.pop(key) for key in ("model", "lang", "threads", "device")}
-            engine["backend"] = given.pop("backend")
+            as_given = ("model", "lang", "threads", "device", "backend")
+            engine = {key: given.pop(key) for key in as_given}
             engine["vlm"] = _take_vlm(given)
             engine["limits"] = Limits(**{f"max_{n}": given.pop(f"max_{n}") for n in _LIMITS})
             if engine["threads"] == 1:

@@ -7,23 +7,17 @@ from typing import Any
 
 import click
 
+from ppocr6.cli.engine import engine_options
+from ppocr6.options import Limits
+
 SCHEMA_VERSION = 1
 
 
-@click.command()
+@click.command(context_settings={"show_default": True})
 @click.argument("sets", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--model",
-    default="auto",
-    show_default=True,
-    help="auto, tiny, small, medium, builtin or a folder.",
-)
-@click.option("--lang", help="A language or script that needs its own recogniser.")
-@click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each image's scores too.")
-def command(
-    sets: tuple[Path, ...], model: str, lang: str | None, threads: int | None, as_json: bool
-) -> None:
+@engine_options(Limits())
+def command(sets: tuple[Path, ...], as_json: bool, engine: dict[str, Any]) -> None:
     """Score a model on labelled images.
 
     Each of SETS is a folder with a .json label beside each image, a folder with labels.tsv,
@@ -38,7 +32,7 @@ def command(
 
     labelled = {path: load_set(path) for path in sets}  # a bad label should not wait for a model
     results: dict[str, Any] = {}
-    with OCR(model=model, lang=lang, threads=threads, fallback=False) as ocr:
+    with OCR(**engine, fallback=False) as ocr:
         for path, truths in labelled.items():
             progress = tqdm(
                 evaluate(ocr, truths),

@@ -19,10 +19,12 @@ from torch import distributed, nn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from ppocr6.errors import DeviceError, ModelError, OptionError
+from ppocr6.errors import ModelError, OptionError
 from ppocr6.nets.files import read_tensors, write_tensors
 from ppocr6.nets.loading import WEIGHTS
 from ppocr6.nets.tiers import RecognizerSpec
+from ppocr6.runtime.devices import Device
+from ppocr6.runtime.torch_runner import require_device
 from ppocr6.training import checkpoints
 from ppocr6.training.data import Stream
 from ppocr6.training.objectives import Batch
@@ -59,16 +61,13 @@ def train(recipe: Recipe, folder: Path, device: str | None = None, workers: int 
 
 def choose_device(name: str | None) -> torch.device:
     name = name or ("cuda" if torch.cuda.is_available() else "cpu")
-    if name == "cpu":
-        return torch.device(name)
-    kind, _, number = name.partition(":")
-    number = number or os.environ.get("LOCAL_RANK", "0")
-    if kind != "cuda" or not number.isdecimal():
-        raise OptionError(f"the device must be cpu, cuda or cuda:N, not {name}")
-    if int(number) >= (count := torch.cuda.device_count()):
-        raise DeviceError(f"there is no cuda:{number}: torch {torch.__version__} sees {count} GPUs")
-    torch.cuda.set_device(int(number))
-    return torch.device(kind, int(number))
+    if name.lower() == "cuda":  # under torchrun, each process takes its own
+        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    device = Device.parse(name)
+    require_device(device)
+    if device.is_gpu:
+        torch.cuda.set_device(device.number)
+    return torch.device(str(device))
 
 
 def batches(stream: Stream, start: int, stop: int, workers: int) -> Iterator[Batch]:

@@ -62,6 +62,16 @@ def test_json_labels(run, tmp_path):
     assert [image["word_f1"] for image in result["images"]] == [100, 0]
 
 
+def test_it_takes_the_engine_options_of_read(run, tmp_path, monkeypatch):
+    given = {}
+    monkeypatch.setattr(FakeOCR, "__init__", lambda _, **settings: given.update(settings))
+    labelled(tmp_path, "a", {"text": "Total"})
+    flags = "--device cuda --backend torch --vlm http://127.0.0.1:8000/v1 --max-pixels 9"
+    assert run(tmp_path, *flags.split()).exit_code == 0
+    assert (given["device"], given["backend"]) == ("cuda", "torch")
+    assert (given["vlm"].url, given["limits"].max_pixels) == ("http://127.0.0.1:8000/v1", 9)
+
+
 def test_cropped_lines(run, tmp_path):
     (tmp_path / "a.png").touch()
     (tmp_path / "labels.tsv").write_text("a.png\tTo tal\n" * 75 + "a.png\ttotal\n" * 25)
