@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ppocr6 import OCR, DeviceError
-from ppocr6.integrations.ray.orders import Weights
+from ppocr6 import OCR, DeviceError, OptionError
+from ppocr6.integrations.ray.orders import Weights, from_this_worker
 from ppocr6.integrations.ray.shares import Size, size_for
 from ppocr6.weights import choose
+from ppocr6.weights.hub import UnavailableError
 from tests.cli.read_stand_in import DAMAGED, DEADLY, FAINT, HELD_ONCE
 from tests.cli.running import ROOT, draw, files_in, start
 
@@ -150,6 +151,12 @@ def test_an_unreachable_cluster_is_one_line(ray_folder):
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         status, output, (message,) = read(draw("a.tif", 20), "--ray", address)
     assert (status, output) == (1, "") and f"cannot join a Ray cluster at {address}" in message
+
+
+def test_a_worker_that_cannot_fetch_weights_says_so():
+    error = from_this_worker(UnavailableError("the hub is silent", "Try later"))
+    assert f"the worker on {socket.gethostname()}: the hub is silent" in str(error)
+    assert isinstance(from_this_worker(OptionError("no such back end")), OptionError)
 
 
 def test_shipped_weights_read_like_those_at_home(tmp_path):

@@ -1,6 +1,7 @@
 """What travels from the driver to the workers, and what comes back."""
 
 import hashlib
+import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib import metadata
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ppocr6.atomic import replacing
 from ppocr6.batch.conversion import Conversion
-from ppocr6.errors import ModelError, OCRError
+from ppocr6.errors import ModelError, OCRError, OptionError
 from ppocr6.model import CONFIG_FILE, Model
 from ppocr6.weights.choice import Choice, choose
 
@@ -25,6 +26,12 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     output: bytes | None = None
+
+
+def from_this_worker(error: OCRError) -> OCRError:
+    """What ends the run, with the machine's name. A wrong call keeps its exit status."""
+    kind = OptionError if isinstance(error, OptionError) else OCRError
+    return kind(f"the worker on {socket.gethostname()}: {error}")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ kill one is counted at the depot, and is given up after a few deaths.
 
 import io
 import pickle
-import socket
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
@@ -22,7 +21,7 @@ from ppocr6.batch.notices import warnings_to
 from ppocr6.batch.stores import Url
 from ppocr6.document import Page
 from ppocr6.errors import InputError, OCRError
-from ppocr6.integrations.ray.orders import Orders, Outcome
+from ppocr6.integrations.ray.orders import Orders, Outcome, from_this_worker
 from ppocr6.integrations.ray.shares import Parcel
 from ppocr6.ocr import OCR
 from ppocr6.sources.files import check_size
@@ -50,7 +49,7 @@ class Worker:
             with warnings_to(self._warnings.append):
                 yield from self._outcomes(parcel)
         except OCRError as error:
-            yield type(error)(f"the worker on {socket.gethostname()}: {error}")
+            yield from_this_worker(error)
 
     def _outcomes(self, parcel: Parcel) -> Iterator[Outcome]:
         first = min(parcel)
