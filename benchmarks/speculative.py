@@ -78,30 +78,24 @@ class Bench:
         job.branches[0].drafter = Panel(TextDrafter(self.model.alphabet, draft)) if draft else None
         return self.ours(job)
 
-    @torch.inference_mode()
     def transformers(self, job: Job, **settings: int) -> Run:
-        """As in our engine, the prompt is read first, but for its last token."""
+        """Its first pass reads the prompt too, so that pass is counted but not timed."""
         (branch,), prompt = job.branches, job.prompt["input_ids"]
-        features = job.prompt["mm_encoder_outputs"]
-        cache = self.stock.model(prompt[:, :-1], mm_encoder_outputs=features, use_cache=True).cache
         tokens = torch.cat([prompt, prompt.new_tensor([branch.opening])], dim=1)
-        passes: list[None] = []
-        start = time.perf_counter()
-        with self.stock.register_forward_hook(lambda *_: passes.append(None)):
+        stops = [*branch.end_tokens, *map(self.model.tokenizer.token_to_id, branch.stop)]
+        ends: list[float] = []
+        with self.stock.register_forward_hook(lambda *_: ends.append(time.perf_counter())):
             output = self.stock.generate(
-                input_ids=tokens,
-                attention_mask=torch.ones_like(tokens),
-                cache=cache,
-                use_cache=True,
+                **{**job.prompt, "input_ids": tokens, "attention_mask": torch.ones_like(tokens)},
                 do_sample=False,
+                use_cache=True,
                 max_new_tokens=branch.max_tokens,
-                eos_token_id=[
-                    *branch.end_tokens,
-                    *map(self.model.tokenizer.token_to_id, branch.stop),
-                ],
+                eos_token_id=stops,
+                # Prompt lookup would propose the picture's placeholders, and crash on them.
+                suppress_tokens=[self.stock.config.image_token_id],
                 **settings,
             )
-        return Run(output[0, tokens.shape[1] :].tolist(), len(passes), time.perf_counter() - start)
+        return Run(output[0, tokens.shape[1] :].tolist(), len(ends), time.perf_counter() - ends[0])
 
 
 def useless(length: int) -> Draft:

@@ -21,28 +21,27 @@ class Cursor:
         """`keeps` has each symbol's chance of being copied by an output that has come up to it."""
         self._symbols = np.append(symbols, -1)  # a place for the end
         self._keeps = np.append(keeps, 0.0)
-        self._on = np.zeros(len(self._symbols))  # has just copied the symbol before this place
-        self._astray = np.zeros(len(self._symbols))
-        self._on[0] = 1.0
+        start = np.zeros(len(self._symbols))
+        start[0] = 1.0
+        self._look_ahead(on=start, astray=np.zeros_like(start))
 
-    def advance(self, symbol: int) -> None:
-        ready, straying = self._outlook()
-        copied = ready * self._keeps * (self._symbols == symbol)
-        strayed = straying * ANY_SYMBOL
-        self._on = np.concatenate([[0.0], copied[:-1]])
-        moved = np.convolve(strayed, USES)
-        self._astray = np.append(moved[: len(strayed) - 1], moved[len(strayed) - 1 :].sum())
-        total = self._on.sum() + self._astray.sum()
-        self._on /= total
-        self._astray /= total
-
+    @property
     def places(self) -> NDArray[np.float64]:
         """For each symbol of the draft, the chance that the output comes to it next."""
-        return self._outlook()[0][:-1]
+        return self._ready[:-1]
 
-    def _outlook(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """By place, the chances of trying the draft's symbol next and of writing another."""
-        here = self._on + self._astray * RETURN
+    def advance(self, symbol: int) -> None:
+        copied = self._ready * self._keeps * (self._symbols == symbol)
+        on = np.append(0.0, copied[:-1])
+        moved, end = np.convolve(self._straying * ANY_SYMBOL, USES), len(on) - 1
+        astray = np.append(moved[:end], moved[end:].sum())
+        total = on.sum() + astray.sum()
+        self._look_ahead(on / total, astray / total)
+
+    def _look_ahead(self, on: NDArray[np.float64], astray: NDArray[np.float64]) -> None:
+        """By place: from the chances that the last symbol was copied or stray, the next one's."""
+        here = on + astray * RETURN
         lost = here * (1 - self._keeps)
         skipped = np.convolve(lost, SKIPS)[: len(lost)] + lost.sum() * JUMP / len(lost)
-        return here + skipped * OMIT, lost * (1 - OMIT) + self._astray * (1 - RETURN)
+        self._ready = here + skipped * OMIT
+        self._straying = lost * (1 - OMIT) + astray * (1 - RETURN)

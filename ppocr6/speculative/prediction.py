@@ -14,6 +14,7 @@ from ppocr6.speculative.cursor import Cursor
 from ppocr6.speculative.drafter import Proposal
 
 HORIZON = 256  # symbols proposed at once, at most
+HOPELESS, WORD = 0.05, 16  # they end this many symbols after their chance falls this low
 RIVALS = 8  # places in the draft that are weighed against each other
 UNRATED = 0.95  # the confidence of a character that comes without one
 FLOOR, SLOPE = 0.02, 0.6  # a character fails with the chance FLOOR + SLOPE * (1 - confidence)
@@ -85,7 +86,7 @@ class TextDrafter:
         Places that read alike, such as the starts of similar rows, pool their chances for as long
         as they agree.
         """
-        places = self._cursor.places()
+        places = self._cursor.places
         rivals = np.argsort(-places)[:RIVALS]
         ahead = rivals[:, None] + np.arange(min(HORIZON, len(places) - rivals.min()))
         inside = ahead < len(places)
@@ -94,4 +95,5 @@ class TextDrafter:
         agree = np.logical_and.accumulate(symbols[:, None] == symbols[None], axis=2)
         pooled = (agree * follows).sum(axis=1) * inside
         best = pooled[:, :8].sum(axis=1).argmax()
-        return rivals[best], np.minimum(pooled[best, inside[best]], 1 - FLOOR)
+        survival = np.minimum(pooled[best, inside[best]], 1 - FLOOR)
+        return rivals[best], survival[: WORD + np.count_nonzero(survival > HOPELESS)]
