@@ -86,7 +86,8 @@ def _cuts(a: list[str], b: list[str]) -> Iterator[tuple[int, int]]:
     )
     yield 0, 0
     text_a, text_b = ("".join(f"{word} " for word in words) for words in (a, b))
-    for _, i0, i1, j0, j1 in Levenshtein.opcodes(text_a, text_b):
+    for edit in Levenshtein.opcodes(text_a, text_b):
+        i0, i1, j0, j1 = edit.src_start, edit.src_end, edit.dest_start, edit.dest_end
         for step in range(1, max(i1 - i0, j1 - j0) + 1):
             i, j = min(i0 + step, i1), min(j0 + step, j1)
             if i in ends_a and j in ends_b:

@@ -10,7 +10,7 @@ from ppocr6.document import Line, Quad, Word
 from ppocr6.scripts import has_right_to_left
 from ppocr6.vlm.alignment import Token, align, folded, likeness, tokens_in
 from ppocr6.vlm.markup import MATHS
-from ppocr6.vlm.region import DOUBTFUL, Region, confidences
+from ppocr6.vlm.region import DOUBTFUL, SURE, Region, confidences
 from ppocr6.vlm.tape import NARROWEST, WIDEST, Span, Tape, letters
 
 READER = "vlm"
@@ -45,7 +45,7 @@ def corrected(lines: Sequence[Line], text: str, region: Region) -> list[Line]:
         gap = Span(ends[mine.start], starts[mine.stop])  # up to our words on both sides
         if not old:
             merged = _inserted([token for token in new if MATHS not in token.text], gap, tape)
-        elif _may_replace(old, new, gap, [region.is_sure(word, lines[i]) for word, i in old]):
+        elif _may_replace(old, new, gap, lines, region):
             merged = _replaced(old, new, Span(starts[mine.start], ends[mine.stop]), gap, tape)
         else:
             merged = iter(old)
@@ -80,7 +80,10 @@ def _split_as(old: list[_Placed], new: list[Token]) -> list[Token]:
     return [Token(first.removesuffix("-") + "-"), new[0]._replace(text=second)]
 
 
-def _may_replace(old: list[_Placed], new: list[Token], gap: Span, sure: list[bool]) -> bool:
+def _may_replace(
+    old: list[_Placed], new: list[Token], gap: Span, lines: Sequence[Line], region: Region
+) -> bool:
+    sure = [region.is_sure(word, lines[index]) for word, index in old]
     ours, theirs = "".join(word.text for word, _ in old), "".join(token.text for token in new)
     if not new or MATHS in theirs or [w.text for w, _ in old] == [token.text for token in new]:
         return False
@@ -91,9 +94,13 @@ def _may_replace(old: list[_Placed], new: list[Token], gap: Span, sure: list[boo
         return False
     scores = [score for word, _ in old for score in confidences(word)]
     edits = Levenshtein.editops(ours, theirs)
-    swaps = ((i, j) for tag, i, j in edits if tag == "replace")
+    swaps = ((edit.src_pos, edit.dest_pos) for edit in edits if edit.tag == "replace")
     if any((ours[i] + theirs[j]).isdigit() and scores[i] >= DIGIT for i, j in swaps):
         return False
+    overturned = (scores[edit.src_pos] for edit in edits if edit.tag != "insert")
+    is_patchy = any(lines[index] in region.patchy for _, index in old)
+    if not is_patchy and min(scores) >= DOUBTFUL and max(overturned, default=0) >= SURE:
+        return False  # a slight doubt about one letter is no licence to change another
     is_illegible = all(word.confidence < DOUBTFUL for word, _ in old)
     is_slight = len(edits) <= 1 + sum(score < DOUBTFUL for score in scores)
     is_alike = likeness(ours, theirs) >= ALIKE or folded(ours) in folded(theirs)

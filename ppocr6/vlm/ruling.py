@@ -30,7 +30,7 @@ def rule(grid: Grid, texts: Sequence[str], boxes: Sequence[Extent], whole: Exten
     """`texts` and `boxes` are our words, in the order of our own grid."""
     theirs = [(token.text, entry) for entry in grid for token in tokens_in(entry.text)]
     homes: dict[int, Entry] = {}  # by the index of our word
-    strays = []
+    strays: list[tuple[str, Entry]] = []
     for mine, others in align(texts, [text for text, _ in theirs]):
         read, said = "".join(texts[i] for i in mine), "".join(theirs[j][0] for j in others)
         entries = {theirs[j][1] for j in others}

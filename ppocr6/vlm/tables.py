@@ -105,7 +105,7 @@ def _paired(region: Region, grid: Grid) -> dict[tuple[int, int], str]:
     theirs = [list(row) for _, row in groupby(grid, lambda entry: entry.rows.start)]
     read = [["".join(line.text for line in cell.lines) for cell in row] for row in ours]
     said = [[entry.text for entry in row] for row in theirs]
-    texts = {}
+    texts: dict[tuple[int, int], str] = {}
     for i, j in pair_off([*map("|".join, read)], [*map("|".join, said)]):
         is_parallel = len(read[i]) == len(said[j])
         pairs = [(k, k) for k in range(len(read[i]))] if is_parallel else pair_off(read[i], said[j])

@@ -64,7 +64,7 @@ class Transport:
         async with self._turns:
             self._check_is_alive()
             try:
-                result = await retrying(self._once, path, body)
+                result: Any = await retrying(self._once, path, body)
             except Fault as fault:
                 is_ours = isinstance(fault, Refused) and fault.status not in (401, 403)
                 self._note("" if is_ours else str(fault))

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -33,6 +34,22 @@ def test_a_corrected_word_keeps_our_box():
 )
 def test_sure_words_stay_and_none_is_added_where_there_is_no_room(answer):
     assert merge(misread(), answer)[0].text.split() == RIGHT.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "scores", "answer", "taken"),
+    [
+        ("sense", (1, 1, 1, 0.9, 1), "sanso", False),
+        ("sensc", (1, 1, 1, 1, 0.9), "sense", True),
+        ("83281", (1, 1, 1, 1, 0.6), "83283", False),
+        ("83281", (1, 1, 1, 1, 0.4), "83283", True),
+        ("832B1", (1, 1, 1, 0.6, 1), "83281", True),
+    ],
+)
+def test_a_change_needs_doubt_about_that_character(text, scores, answer, taken):
+    row = line(f"?some {text}")
+    row = replace(row, words=(row.words[0], replace(row.words[1], char_confidences=scores)))
+    assert merge(block(row), f"some {answer}")[0].text == f"some {answer if taken else text}"
 
 
 def test_a_fork_that_reads_on_into_its_neighbours_is_trimmed():
