@@ -75,9 +75,9 @@ def create_app(model: Model, settings: Settings) -> FastAPI:
             tokens.labels("accepted_prediction").inc(branch.accepted)
             tokens.labels("rejected_prediction").inc(branch.rejected)
 
-    @app.get("/health", summary="Whether the server is up")
+    @app.get("/health", summary="Whether the server is up, and on which device")
     async def health() -> Body:
-        return {"status": "ok"}
+        return {"status": "ok", "device": str(model.device)}
 
     @app.get("/v1/models", summary="The one model, and what it can do")
     async def models() -> Body:

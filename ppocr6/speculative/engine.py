@@ -118,7 +118,8 @@ class Engine:
                     seats += 1
                     reading.cached.setdefault(index, 0)
                 elif reading.cached.pop(index, 0):
-                    reading.cache.drop(index)
+                    with _failing_alone(reading.job):  # moving slots takes memory
+                        reading.cache.drop(index)
 
     def _advance(self, readings: list[_Reading]) -> None:
         start = time.perf_counter()

@@ -1,7 +1,6 @@
 """A model's text side: turns messages, pictures and drafts into jobs for the engine."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-from ppocr6.errors import DeviceError, InputError, ModelError, OptionError
+from ppocr6.errors import InputError, ModelError, one_line
+from ppocr6.runtime.devices import Device
+from ppocr6.runtime.torch_runner import require_device
 from ppocr6.speculative import forks
 from ppocr6.speculative.drafter import Drafter, Panel
 from ppocr6.speculative.echo import Echo
@@ -29,7 +30,8 @@ class Model:
     """`name` is a Hugging Face id or a folder. Code that comes with a model is never run."""
 
     def __init__(self, name: str, device: str | None = None, dtype: str = "float32") -> None:
-        device = _find_device(device)
+        self.device = Device.parse(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        require_device(self.device)
         try:
             check_architecture(AutoConfig.from_pretrained(name, trust_remote_code=False))
             self.processor = AutoProcessor.from_pretrained(name, trust_remote_code=False)
@@ -37,9 +39,9 @@ class Model:
                 name, dtype=dtype, trust_remote_code=False
             )
         except (OSError, ValueError, ImportError) as error:
-            raise ModelError(f"cannot load {name}: {' '.join(str(error).split())}") from error
+            raise ModelError(f"cannot load {name}: {one_line(error)}") from error
         self.name = name
-        self.target = Target(network.to(device))
+        self.target = Target(network.to(str(self.device)))
         text = network.config.get_text_config()
         self.context: int = min(text.max_position_embeddings, MAX_CONTEXT)
         # A copy, as the processor changes its own tokenizer's settings while the engine uses this.
@@ -140,13 +142,3 @@ class Model:
         tile = sizes.max_image_size["longest_edge"]
         tiles = max(2, *(math.ceil(max(image.size) / tile) for image in images))
         return {"size": {"longest_edge": min(tiles * tile, sizes.size["longest_edge"])}}
-
-
-def _find_device(name: str | None) -> str:
-    if name is None:
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    if not (match := re.fullmatch(r"cpu|cuda(?::(\d{1,3}))?", name)):
-        raise OptionError(f"device must be cpu, cuda or cuda:N, not {name!r}")
-    if name != "cpu" and int(match[1] or 0) >= torch.cuda.device_count():
-        raise DeviceError(f"torch {torch.__version__} finds no CUDA device {match[1] or 0}")
-    return name

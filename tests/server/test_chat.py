@@ -227,7 +227,7 @@ def test_a_model_that_cannot_fork_says_so(model, http, monkeypatch):
 def test_the_key_guards_all_but_health(client, http):
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
-    assert http.get("/health", headers={"Authorization": ""}).status_code == 200
+    assert http.get("/health", headers={"Authorization": ""}).json()["device"] == "cpu"
     assert "/v1/regions" in http.get("/docs").text
 
 

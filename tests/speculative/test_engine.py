@@ -171,6 +171,17 @@ def test_a_failing_job_harms_no_other(model, fault):
     assert after.branches[0].tokens == tiny.greedy(model.name, 2)
 
 
+def test_a_cache_that_cannot_let_a_branch_go_fails_its_job_alone(model, monkeypatch):
+    monkeypatch.setattr("ppocr6.speculative.cache.Cache.drop", lambda *_: 1 / 0)
+    page = tiny.picture(0)
+    regions = [forks.Region(kind="text", box=(0, 0, 30, 20), max_tokens=most) for most in (1, 9)]
+    job = model.fork(model.page_prompt(page), page.size, regions)
+    job.branches[1].end_tokens, job.branches[1].stop = (), ()
+    _, other = tiny.run(model, [job, chat(model, 0)])
+    assert isinstance(job.done.exception(), ZeroDivisionError)
+    assert other.branches[0].tokens == tiny.greedy(model.name, 0)
+
+
 def test_a_cancelled_job_gets_no_more_passes(model):
     waiting, other = chat(model, 0), chat(model, 1)
     running = chat(model, 2, on_text=lambda _: running.done.cancel())
@@ -242,5 +253,5 @@ def test_what_would_not_run_exactly_is_refused_before_any_weights_are_loaded(tmp
 def test_a_missing_model_or_device_is_named(tmp_path):
     with pytest.raises(ModelError, match="cannot load"):
         Model(str(tmp_path))
-    with pytest.raises(DeviceError, match="no CUDA device 99"):
+    with pytest.raises(DeviceError, match="cuda:99 is not available"):
         Model(str(tmp_path), "cuda:99")
