@@ -6,6 +6,7 @@
 
 `build` also takes `device=cuda`, `threads=N` and `replicas=N`, the most that may run.
 One process cannot keep a GPU busy, so with `device=cuda` each replica takes a quarter of one.
+`ppocr6.server` is not public, so take this file from the version of ppocr6 that you run.
 """
 
 import os
