@@ -190,6 +190,15 @@ def test_latex_is_no_markup_and_cannot_end_its_formula(latex):
     assert markdown(formula(latex)).count("$") == 4
 
 
-@pytest.mark.parametrize("latex", [r"\href{javascript:a()}{x}", r"\input{notes}", r"\def\a{\a}\a"])
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\href{javascript:a()}{x}",
+        r"\input{notes}",
+        r"\def\a{\a}\a",
+        r"\begin{input}{notes}\end{input}",
+        r"\bbox[position:fixed]{x}",
+    ],
+)
 def test_latex_that_would_act_gives_way_to_the_text(latex):
     assert markdown(formula(latex)) == "x2 \\*y\\*\n"
