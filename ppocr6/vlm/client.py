@@ -19,6 +19,7 @@ _ACCEPTANCE = (
     ("sglext.spec_tokens_details", "spec_num_correct_drafts", "spec_num_proposed_drafts"),
     ("timings", "draft_n_accepted", "draft_n"),  # llama.cpp
 )
+_OWN_END = ("stop", "eos", "eos_token")  # finish reasons; some servers differ from OpenAI's
 SHORTEST_SECRET = 8  # a key such as "x" or "EMPTY" is a placeholder, and pages may well hold it
 
 
@@ -35,7 +36,7 @@ class Offer:
 
 class Choice(NamedTuple):
     content: str
-    stopped_by: str | None  # the finish reason, unless that is "stop"
+    stopped_by: str | None  # the finish reason, unless the model came to its own end
 
 
 class Usage(NamedTuple):
@@ -132,7 +133,7 @@ class Client:
         key = self._settings.api_key or ""
         if len(key) >= SHORTEST_SECRET and key in (content or ""):
             raise Fault("the answer repeats the API key")
-        return Choice(content or "", None if reason == "stop" else reason)
+        return Choice(content or "", None if reason in _OWN_END else reason)
 
     async def _models(self) -> list[Any]:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
 from ppocr6.document import Line, Quad, Word
 from ppocr6.scripts import has_right_to_left
@@ -15,7 +15,7 @@ from ppocr6.vlm.tape import NARROWEST, WIDEST, Span, Tape, letters
 
 READER = "vlm"
 ALIKE = 0.5  # a correction keeps this much of a word, unless we could hardly read it
-DIGIT = 0.5  # above this a digit is not swapped for another: context cannot help a model there
+DIGIT = 0.5  # above this a figure's digit is not swapped or dropped: context is no help there
 SPACE = 0.5  # line heights; a gap must be wider than this to hold a word that we missed
 
 
@@ -89,22 +89,40 @@ def _may_replace(
         return False
     if all(sure) or gap.length < NARROWEST * letters(new):
         return False
+    if 2 * letters(new) + 2 < len(ours):  # the model skipped most of them
+        return False
     held = (word.text for (word, _), is_sure in zip(old, sure, strict=True) if is_sure)
     if any(folded(text) not in folded(theirs) for text in held):
         return False
     scores = [score for word, _ in old for score in confidences(word)]
     edits = Levenshtein.editops(ours, theirs)
-    swaps = ((edit.src_pos, edit.dest_pos) for edit in edits if edit.tag == "replace")
-    if any((ours[i] + theirs[j]).isdigit() and scores[i] >= DIGIT for i, j in swaps):
-        return False
-    overturned = (scores[edit.src_pos] for edit in edits if edit.tag != "insert")
     is_patchy = any(lines[index] in region.patchy for _, index in old)
-    if not is_patchy and min(scores) >= DOUBTFUL and max(overturned, default=0) >= SURE:
-        return False  # a slight doubt about one letter is no licence to change another
+    if _changes_figure(ours, theirs, scores, edits) or _overreaches(scores, edits, is_patchy):
+        return False
     is_illegible = all(word.confidence < DOUBTFUL for word, _ in old)
     is_slight = len(edits) <= 1 + sum(score < DOUBTFUL for score in scores)
     is_alike = likeness(ours, theirs) >= ALIKE or folded(ours) in folded(theirs)
     return is_illegible or is_slight or is_alike
+
+
+def _changes_figure(ours: str, theirs: str, scores: list[float], edits: Editops) -> bool:
+    """Whether it drops one of our digits, or swaps it for another."""
+    changes = (
+        ours[edit.src_pos] + (theirs[edit.dest_pos] if edit.tag == "replace" else "")
+        for edit in edits
+        if edit.tag != "insert" and scores[edit.src_pos] >= DIGIT
+    )
+    return any(map(str.isdigit, theirs)) and any(map(str.isdigit, changes))
+
+
+def _overreaches(scores: list[float], edits: Editops, is_patchy: bool) -> bool:
+    """A slight doubt about one letter is no licence to change another.
+
+    Nor is any doubt one to do nothing but leave out what we saw well: a minus, a point, a µ.
+    """
+    sure = [edit for edit in edits if edit.tag != "insert" and scores[edit.src_pos] >= SURE]
+    only_drops = sum(edit.tag == "delete" for edit in sure) == len(edits)
+    return bool(sure) and (only_drops or (min(scores) >= DOUBTFUL and not is_patchy))
 
 
 def _replaced(

@@ -15,6 +15,8 @@ from ppocr6.vlm.profiles import Grammar
 MAX_SLOTS = 20_000  # more than the longest answer could fill
 
 _OTSL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>")
+# On stray brackets and odd entities, Python's parser raises errors or takes quadratic time.
+_NO_TAG = re.compile(r"&|<(?!/?[A-Za-z]\w*(?:\s[^<>]{0,200})?/?>)")
 _CAPTION = re.compile(r"<caption>.{0,2000}?</caption>")
 
 
@@ -41,6 +43,11 @@ def grid_in(content: str, grammar: Grammar) -> Grid:
         hint = "" if entries else "; is the server leaving out special tokens?"
         raise Fault("the answer holds no table" + hint)
     return _tidied(filled)
+
+
+def renumbered(span: range, kept: list[int]) -> range:
+    """Rows or columns, once all but those in `kept`, which is sorted, are gone."""
+    return range(bisect_left(kept, span.start), bisect_left(kept, span.stop))
 
 
 def _from_otsl(content: str) -> list[Entry]:
@@ -70,7 +77,7 @@ def _from_otsl(content: str) -> list[Entry]:
 
 def _from_html(content: str) -> list[Entry]:
     parser = _TableParser()
-    parser.feed(content)
+    parser.feed(_NO_TAG.sub(lambda match: html.escape(match[0]), content))
     parser.close()
     entries: list[Entry] = []
     taken: set[tuple[int, int]] = set()
@@ -87,7 +94,7 @@ def _from_html(content: str) -> list[Entry]:
 
 
 class _TableParser(HTMLParser):
-    """Closing tags may be missing. Text is escaped again, for `text_in` to undo."""
+    """Closing tags may be missing. Entities are left for `text_in`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -113,7 +120,7 @@ class _TableParser(HTMLParser):
             self._texts = []
 
     def handle_data(self, data: str) -> None:
-        self._texts.append(html.escape(data))
+        self._texts.append(data)
 
 
 def _check_size(rows: int, columns: int) -> None:
@@ -123,10 +130,6 @@ def _check_size(rows: int, columns: int) -> None:
 
 def _tidied(entries: list[Entry]) -> Grid:
     """Without rows and columns in which no text starts, and with a cell in every gap."""
-
-    def renumbered(span: range, kept: list[int]) -> range:
-        return range(bisect_left(kept, span.start), bisect_left(kept, span.stop))
-
     rows = sorted({entry.rows.start for entry in entries if entry.text})
     columns = sorted({entry.columns.start for entry in entries if entry.text})
     grid, taken = [], set[tuple[int, int]]()

@@ -15,10 +15,13 @@ MAX_CHARACTERS = 100_000  # several times what the highest token limit allows
 AGREEMENT = 0.7  # the least share of our sure characters that the answer must have
 FEW = 3  # characters, which may differ whatever their share
 
+_CONTRADICTION = "the answer contradicts what was read with confidence"
 _REFUSAL = re.compile(
     r"""\W*(?:(?:i[' ’]a?m\ )?sorry|i\ (?:can\ ?not|can['’]t|am\ unable|apologi[sz]e)|as\ an\ ai
     |unable\ to|non-text|no\ (?:\w+\ )?text|there\ is\ no\ (?:\w+\ )?text
-    |(?:the|this)\ (?:\w+\ )?(?:image|picture)\ (?:is|does|contains|appears|shows)
+    |(?:it\ (?:seems|appears|looks\ like)\ (?:that\ )?|the\ text\ in\ )?
+     (?:the|this)\ (?:\w+\ )?(?:image|picture)\ (?:is|does|contains|appears|shows)
+    |i\ (?:do\ not|don['’]t)\ see\ any\ (?:\w+\ )?text|(?:illegible|unreadable)\W*$
     |抱歉|对不起|无法|图[片像]中?(?:过于|太|没有|不))""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -55,20 +58,25 @@ def check_text(text: str, region: Region, may_overrun: bool) -> None:
         alike = MATHS in said or folded(read) in folded(said) or likeness(read, said) >= 0.6
         agreed += alike * sum(sure[index] for index in mine)
     _check_agreement(agreed, sum(sure))
+    if 2 * letters(tokens) + FEW < _signs(region.on_page.text).total() and MATHS not in text:
+        raise Fault("the answer leaves out much of the text")
 
 
 def check_signs(text: str, region: Region) -> None:
     """Like `check_text`, but in any order, as tables and formulas have no one order."""
-    sure = (w.text for line in region.block.lines for w in line.words if region.is_sure(w, line))
-    ours, theirs = _signs("".join(sure)), _signs(text)
+    ours, theirs = _signs(_sure_text(region)), _signs(text)
     _check_agreement((ours & theirs).total(), ours.total())
 
 
 def check_latex(latex: str, region: Region) -> None:
     # Born-digital pages and models alike spell Greek in their own ways, so only ASCII is compared.
-    sure = (w.text for line in region.block.lines for w in line.words if region.is_sure(w, line))
-    ours = _signs(folded("".join(sure)).encode("ascii", "ignore").decode())
+    sure = _sure_text(region)
+    ours = _signs(folded(sure).encode("ascii", "ignore").decode())
     _check_agreement((ours & _signs(latex)).total(), ours.total())
+    # A lone digit may be a misread letter, and two may be indices, which come in either order.
+    digits = re.sub("[^0-9]", "", latex)
+    if any(n not in digits and n[::-1] not in digits for n in re.findall("[0-9]{2,}", sure)):
+        raise Fault(_CONTRADICTION)
     shown = _signs(re.sub(r"\\(?:begin|end) ?\{[^}]*\}|\\[A-Za-z]+", "", latex)).total()
     read = _signs(region.block.text).total()
     if shown > 2 * read + 4 * FEW:
@@ -79,7 +87,12 @@ def check_latex(latex: str, region: Region) -> None:
 
 def _check_agreement(agreed: float, sure: int) -> None:
     if agreed < AGREEMENT * sure and sure - agreed > FEW:
-        raise Fault("the answer contradicts what was read with confidence")
+        raise Fault(_CONTRADICTION)
+
+
+def _sure_text(region: Region) -> str:
+    lines = region.block.lines
+    return " ".join(w.text for line in lines for w in line.words if region.is_sure(w, line))
 
 
 def _signs(text: str) -> Counter[str]:

@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Iterator
+from html.entities import html5
+from itertools import cycle
 
 from ppocr6.extents import Extent
 from ppocr6.vlm.faults import Fault
@@ -10,6 +12,7 @@ from ppocr6.vlm.profiles import Grammar
 
 MATHS = "\ufffc"  # stands for a formula within text
 BLOCK_GRID = 1000  # HPD-Parsing's coordinates
+EQUATION_NUMBER = re.compile(r"\(\d+(?:[.-]\d+)*[a-z]?\)", re.ASCII)
 
 _JOINERS = "\u200c\u200d"  # unseen, but part of Persian and Indic spelling
 _CONTROL = re.compile(r"\A\s*<think>.*?</think>|<\|\w+\|>|</s>|<end_of_utterance>", re.DOTALL)
@@ -22,13 +25,21 @@ _DOCTAG = re.compile(
     re.VERBOSE,
 )
 _BREAK = re.compile(r"</?(?:br|p|div|li|table|thead|tbody|tr|td|th)\b[^<>]{0,200}>|\\n(?![a-z])")
-_STYLE = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|span)(?: [^<>]{0,200})?>|\*\*|^#{1,6} ", re.M)
+_STYLE = re.compile(
+    r"</?(?:b|i|u|em|strong|sup|sub|span|img)(?: [^<>]{0,200})?>|^#{1,6} "
+    r"|!\[[^\[\]]{0,200}\]\([^()]{0,200}\)",
+    re.MULTILINE,
+)
+# Other stars are the page's own, as in 0.45** and ****1234.
+_BOLD = re.compile(r"(?<![A-Za-z0-9*)])\*\*(?!\s)([^*]{1,400})(?<!\s)\*\*(?![A-Za-z0-9*])")
+_ESCAPED = re.compile(r"\\([$%&#*_~])|&#?\w{1,32};")
 _INLINE_MATHS = re.compile(
     r"\\\(.{1,400}?\\\)|\\\[.{1,400}?\\\]|\$\$.{1,400}?\$\$"
-    r"|\$(?=[^$]{0,400}[\\^_{])[^$]{1,400}\$(?!\d)|\$ ?[A-Za-z] ?\$",  # but not two prices
+    r"|(?<!\\)\$(?=[^$]{0,400}[\\^_{])[^$]{1,400}\$(?!\d)|\$ ?[A-Za-z] ?\$",  # but not two prices
     re.DOTALL,
 )
-_DELIMITERS = re.compile(r"(?<!\\)(?:\\[\[\]()]|\$)")
+_LATEX_SIGN = re.compile(r"\\begin\b|\\end\b|\\.|.")
+_DELIMITERS = ("$", r"\[", r"\]", r"\(", r"\)")
 _BLOCK = re.compile(r"\s*\w+\s*\[\s*(\d{1,4}),\s*(\d{1,4}),\s*(\d{1,4}),\s*(\d{1,4})\s*\]")
 
 
@@ -41,24 +52,22 @@ def text_in(content: str, grammar: Grammar) -> str:
     """With single spaces, and `MATHS` in place of each formula."""
     if grammar == "doctags":  # its text is not escaped or styled
         content = re.sub("<formula>.{0,2000}?</formula>", MATHS, content)
+        content = _INLINE_MATHS.sub(MATHS, _DOCTAG.sub(" ", content))
     else:
-        content = html.unescape(_STYLE.sub("", _BREAK.sub(" ", content)))
-    spaced = " ".join(_INLINE_MATHS.sub(MATHS, _DOCTAG.sub(" ", content)).split())
+        content = _BOLD.sub(r"\1", _STYLE.sub("", _BREAK.sub(" ", content)))
+        content = _INLINE_MATHS.sub(MATHS, _DOCTAG.sub(" ", content))
+        content = _ESCAPED.sub(lambda match: match[1] or _entity(match[0]), content)
+    spaced = " ".join(content.split())
     return "".join(sign for sign in spaced if sign.isprintable() or sign in _JOINERS)
 
 
 def latex_in(content: str) -> str:
     """One formula on one line, with no delimiters. Several become the rows of one."""
-    pieces = _DELIMITERS.split(re.sub("</formula>", "$", content))
-    rows = [" ".join(_DOCTAG.sub(" ", piece).split()) for piece in pieces]
-    latex = r" \\ ".join(row for row in rows if row)
-    depth = 0
-    for sign in re.findall(r"\\begin\b|\\end\b|\\.|[{}]", latex):
-        depth += (sign in ("{", r"\begin")) - (sign in ("}", r"\end"))
-        if depth < 0:
-            break
-    if depth or not latex.isprintable():
-        raise Fault("the answer is not well-formed LaTeX")
+    content = " ".join(_DOCTAG.sub(" ", content.replace("</formula>", "$")).split())
+    latex = ""
+    for piece in filter(None, map(str.strip, _undelimited(content))):
+        is_row = not EQUATION_NUMBER.fullmatch(piece) and piece not in ",.;"
+        latex += (r" \\ " if is_row else r" \quad ") * bool(latex) + piece
     outside = latex.partition(r"\begin")[0] + latex.rpartition(r"\end")[2]
     if re.search(r"\\\\|(?<!\\)&", outside):  # no renderer takes rows outside an environment
         return rf"\begin{{aligned}} {latex} \end{{aligned}}"
@@ -71,3 +80,25 @@ def blocks_in(content: str) -> Iterator[tuple[Extent, str]]:
         head, _, body = block.partition("<CHILD>")
         if (place := _BLOCK.match(head)) and body.strip():
             yield Extent(*(int(edge) / BLOCK_GRID for edge in place.groups())), body.strip()
+
+
+def _entity(name: str) -> str:
+    """`html.unescape` alone would find &reg in "&region;"."""
+    return html.unescape(name) if name[1] == "#" or name[1:] in html5 else name
+
+
+def _undelimited(content: str) -> list[str]:
+    """Cut at each delimiter but those within braces, as in `\\text{if $x$}`."""
+    pieces: list[list[str]] = [[]]
+    depth, inner = 0, cycle((r"\(", r"\)"))
+    for sign in _LATEX_SIGN.findall(content):
+        depth += (sign in ("{", r"\begin")) - (sign in ("}", r"\end"))
+        if depth < 0:
+            break
+        if sign in _DELIMITERS and not depth:
+            pieces.append([])
+        else:
+            pieces[-1].append(next(inner) if sign == "$" else sign)
+    if depth or not content.isprintable():
+        raise Fault("the answer is not well-formed LaTeX")
+    return ["".join(signs) for signs in pieces]

@@ -1,5 +1,6 @@
 """From an answer to a better block, and from that to a better page."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from ppocr6.vlm import guards
 from ppocr6.vlm.corrections import corrected
 from ppocr6.vlm.faults import Fault
 from ppocr6.vlm.grids import grid_in
-from ppocr6.vlm.markup import bare, latex_in, text_in
+from ppocr6.vlm.markup import EQUATION_NUMBER, bare, latex_in, text_in
 from ppocr6.vlm.profiles import Grammar
 from ppocr6.vlm.region import Region, parts_without
 from ppocr6.vlm.tables import regridded, reworded
@@ -29,7 +30,7 @@ def merged(region: Region, answer: Answer, pixels: Pixels) -> tuple[Block, str |
     content = bare(answer.content)
     guards.check_is_answer(content, answer.stopped_by, region)
     if region.kind == "formula":
-        latex = latex_in(content)
+        latex = _numbered(latex_in(content), region)
         guards.check_latex(latex, region)
         return replace(region.block, kind="formula", latex=latex), None
     if region.kind == "table":
@@ -57,6 +58,16 @@ def spliced(blocks: Sequence[Block], region: Region, new: Block) -> list[Block]:
         index = _place_for(new, blocks)
         return [*blocks[:index], new, *blocks[index:]]
     return list(_with_in_place(blocks, lines, new))
+
+
+def _numbered(latex: str, region: Region) -> str:
+    """Models tend to leave out an equation's number, which the text refers to."""
+    ends = (row[-1].text for row in region.block.rows if len(row) > 1)
+    numbers = list(filter(EQUATION_NUMBER.fullmatch, ends))
+    compact = re.sub(r"\s|\\left|\\right", "", latex)
+    if len(numbers) != 1 or numbers[0] in compact or r"\tag" in compact:
+        return latex
+    return rf"{latex} \quad {numbers[0]}"
 
 
 def _with_in_place(blocks: Sequence[Block], lines: set[Line], new: Block) -> Iterator[Block]:

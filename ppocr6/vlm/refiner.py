@@ -52,8 +52,8 @@ class Refiner:
         regions = route(page, self._settings.budget, written, patchy)
         if not regions:
             return page
-        link = self._link()
         try:
+            link = self._link()
             offer = link.loop.run(link.client.offer(), job)
         except Fault as fault:
             return _applied(page, dict.fromkeys(regions, _Result(None, str(fault))))

@@ -11,7 +11,7 @@ from ppocr6.extents import Extent, angle_of, enclose, extent
 from ppocr6.vlm.alignment import align, likeness, pair_off, tokens_in
 from ppocr6.vlm.corrections import ALIKE, corrected
 from ppocr6.vlm.crops import line_height
-from ppocr6.vlm.grids import Entry, Grid
+from ppocr6.vlm.grids import Entry, Grid, renumbered
 from ppocr6.vlm.ink import marks_in
 from ppocr6.vlm.markup import MATHS
 from ppocr6.vlm.region import Region
@@ -59,9 +59,8 @@ def regridded(region: Region, grid: Grid, pixels: Pixels) -> Block | None:
         )
     if misfits > MISFITS * len(cells):
         return None
-    if _places(cells) == _places(region.block.cells):  # our edges come from the page's own rules
-        pairs = zip(region.block.cells, cells, strict=True)
-        return replace(region.block, cells=tuple(replace(a, lines=b.lines) for a, b in pairs))
+    if ours := _in_our_grid(cells, region.block.cells):  # its edges come from the page's own rules
+        return replace(region.block, cells=ours)
     return replace(region.block, cells=tuple(cells), confidence=round(1 - misfits / len(cells), 3))
 
 
@@ -85,10 +84,7 @@ def reworded(region: Region, grid: Grid, pixels: Pixels) -> Block:
 def _with_spans(grid: Grid, cells: Sequence[Cell]) -> Grid:
     """Models often write a span as a cell and empty ones. That is no evidence against ours."""
     entries = {slot: entry for entry in grid for slot in entry.slots()}
-    ours = [
-        Entry(range(c.row, c.row + c.row_span), range(c.column, c.column + c.column_span))
-        for c in cells
-    ]
+    ours = [_entry(cell) for cell in cells]
     if max(entries) != max(entry.slots()[-1] for entry in ours):  # not the same rows and columns
         return grid
     for span in ours:
@@ -161,5 +157,24 @@ def _in_order(lines: Sequence[Line], angle: float) -> list[Line]:
     return [line for row in rows for _, line in sorted(row, key=lambda pair: pair[0].left)]
 
 
-def _places(cells: Sequence[Cell]) -> list[tuple[int, int, int, int]]:
-    return [(cell.row, cell.column, cell.row_span, cell.column_span) for cell in cells]
+def _in_our_grid(cells: Sequence[Cell], ours: Sequence[Cell]) -> tuple[Cell, ...] | None:
+    """If the grids are the same, but for blank rows and columns, which only ours has."""
+    lines = dict(zip(_places(cells, cells), (cell.lines for cell in cells), strict=True))
+    for starts in (ours, [cell for cell in ours if cell.lines]):
+        places = _places(ours, starts)
+        if {(rows, columns) for rows, columns in places if rows and columns} == lines.keys():
+            pairs = zip(ours, places, strict=True)
+            return tuple(replace(cell, lines=lines.get(place, ())) for cell, place in pairs)
+    return None
+
+
+def _places(cells: Sequence[Cell], starts: Sequence[Cell]) -> list[tuple[range, range]]:
+    """Each cell's rows and columns, counting only those in which one of `starts` does."""
+    rows, columns = sorted({c.row for c in starts}), sorted({c.column for c in starts})
+    entries = map(_entry, cells)
+    return [(renumbered(e.rows, rows), renumbered(e.columns, columns)) for e in entries]
+
+
+def _entry(cell: Cell) -> Entry:
+    rows = range(cell.row, cell.row + cell.row_span)
+    return Entry(rows, range(cell.column, cell.column + cell.column_span))

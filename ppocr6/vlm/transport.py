@@ -43,11 +43,15 @@ class Transport:
     def __init__(self, settings: VLM) -> None:
         self._settings = settings
         key = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
-        self._http = httpx2.AsyncClient(  # it follows no redirect, so the key goes nowhere else
-            headers={"Content-Type": "application/json", **key},
-            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
-            limits=httpx2.Limits(max_connections=settings.concurrency),
-        )
+        try:
+            self._http = httpx2.AsyncClient(  # it follows no redirect, so the key goes nowhere else
+                headers={"Content-Type": "application/json", **key},
+                timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
+                limits=httpx2.Limits(max_connections=settings.concurrency),
+            )
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            cause = self.quotable(error)
+            raise Fault(f"a proxy or certificate variable cannot be used ({cause})") from None
         self._turns = asyncio.Semaphore(settings.concurrency)
         self._failures = 0
         self._last_failure = ""

@@ -260,6 +260,18 @@ def test_a_fault_keeps_our_reading_and_warns_without_the_key(reply, problem, req
     assert KEY[:9] not in Document(pages=(new,)).to_json() + caplog.text
 
 
+@pytest.mark.parametrize("reason", ["eos", "eos_token", None])
+def test_other_names_for_the_models_own_end_are_known(reason):
+    with serving(completion(RIGHT, reason)) as server:
+        assert is_corrected(refined(server))
+
+
+def test_a_broken_certificate_variable_is_a_warning(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    with serving(RIGHT) as server:
+        assert "certificate variable" in refined(server).warnings[0]
+
+
 def test_a_slow_answer_is_given_up():
     with serving(silence) as server:
         assert "no answer within 0.05 s" in refined(server, timeout=0.05).warnings[0]

@@ -36,6 +36,12 @@ def test_sure_words_stay_and_none_is_added_where_there_is_no_room(answer):
     assert merge(misread(), answer)[0].text.split() == RIGHT.split()
 
 
+@pytest.mark.parametrize("word", ["****1234", "0.45**", "a.org/x&region=1", "&notin"])
+def test_an_answer_that_agrees_is_not_taken_for_markup(word):
+    local = block(f"see ?{word} and ?{word}")
+    assert merge(local, local.text) == (local, None)
+
+
 @pytest.mark.parametrize(
     ("text", "scores", "answer", "taken"),
     [
@@ -44,12 +50,30 @@ def test_sure_words_stay_and_none_is_added_where_there_is_no_room(answer):
         ("83281", (1, 1, 1, 1, 0.6), "83283", False),
         ("83281", (1, 1, 1, 1, 0.4), "83283", True),
         ("832B1", (1, 1, 1, 0.6, 1), "83281", True),
+        ("10000", (1, 0.6, 0.6, 0.6, 0.6), "1000", False),
+        ("50µg", (0.6, 1, 1, 1), "50g", False),
+        ("-10.50", (1, 0.6, 1, 1, 1, 1), "1050", False),
     ],
 )
 def test_a_change_needs_doubt_about_that_character(text, scores, answer, taken):
     row = line(f"?some {text}")
     row = replace(row, words=(row.words[0], replace(row.words[1], char_confidences=scores)))
     assert merge(block(row), f"some {answer}")[0].text == f"some {answer if taken else text}"
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem"),
+    [
+        ("N/A", "leaves out"),
+        ("Powered by TCPDF", "leaves out"),
+        ("Illegible.", "declined"),
+        ("The text in the image is not legible.", "declined"),
+        ("I don't see any text in this image.", "declined"),
+    ],
+)
+def test_a_block_with_no_sure_word_is_not_given_up_for_a_non_answer(answer, problem):
+    scrawl = block("?Dear ?Jobn ?thanks ?for ?the", "?lovely ?prescnt ?last ?weck")
+    assert problem in merge(scrawl, answer)[1]
 
 
 def test_a_fork_that_reads_on_into_its_neighbours_is_trimmed():
@@ -134,7 +158,7 @@ def test_a_page_may_itself_apologise_or_repeat():
 
 def test_a_few_words_do_not_stand_for_many_unread_lines():
     lost = [line("." * 60, 20, 20 + 30 * row) for row in range(3)]
-    assert "does not fit" in merge(None, "Illegible.", dropped=lost)[1]
+    assert "does not fit" in merge(None, "Hello you.", dropped=lost)[1]
 
 
 @given(
@@ -160,6 +184,17 @@ def test_a_formula_gets_its_latex_and_keeps_our_words():
 @pytest.mark.parametrize("latex", [r"\frac{1}{z}", "F = G m M / r^2" + " + x_1 y_2 z_3 u_4" * 3])
 def test_another_formula_is_not_taken(latex):
     assert merge(block("F = G m M / r²"), latex, "latex")[0] is None
+
+
+def test_a_formula_may_not_change_a_number_that_we_are_sure_of():
+    assert "contradicts" in merge(block("E = 12 mc² + α"), r"E = 13 m c^2 + \alpha", "latex")[1]
+
+
+@pytest.mark.parametrize("number", ["", "(3.1)"])
+def test_a_formula_keeps_its_number_once(number):
+    local = block([line("E = mc² + α", 200), line("(3.1)", 600)])
+    new, _ = merge(local, rf"\[E = mc^2 + \alpha\] {number}", "latex")
+    assert new.latex == r"E = mc^2 + \alpha \quad (3.1)"
 
 
 def texts(made):
@@ -227,6 +262,12 @@ def test_a_cell_that_detection_missed_is_filled_if_it_has_ink():
 def test_empty_cells_do_not_undo_a_span_that_we_found():
     local = table([("Group", 2, 1), "one"], [None, "two"])
     assert merge(local, "<fcel>Group<fcel>one<nl><ecel><fcel>two<nl>", "otsl") == (local, None)
+
+
+def test_blank_rows_and_columns_of_a_form_stay():
+    rows = ["Item", "", "Count"], ["?Pcns", "", "2"], ["", "", ""], ["Total", "", "2"]
+    new, problem = merge(table(*rows), otsl("Item||Count", "Pens||2", "||", "Total||2"), "otsl")
+    assert (texts(new), problem) == ([rows[0], ["Pens", "", "2"], *rows[2:]], None)
 
 
 def test_another_table_is_not_taken():

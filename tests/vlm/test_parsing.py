@@ -32,6 +32,13 @@ def test_both_notations_give_one_grid_even_when_ragged_or_unclosed(content):
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    "text", ["<![x", "<![y]>", "<LOD", "<a <a <a", "&#" + "1" * 5000 + ";"], ids=len
+)
+def test_what_is_no_tag_or_entity_in_an_html_cell_is_text(text):
+    assert cells(f"<td>{text}</td><td>b</td>") == [(text, 1, 1), ("b", 1, 1)]
+
+
 PIECES = ["<fcel>a", "<ecel>", "<lcel>", "<ucel>", "<xcel>", "<nl>"]
 TAGS = ["<tr>", "<td>a", "<td>", "<td rowspan=3>b", "<td colspan=2>c", "<th colspan=0 rowspan=x>d"]
 
@@ -66,6 +73,8 @@ def test_what_is_no_table_is_refused(content, message):
     [
         ("<think>hm</think>\n## **Big**\nnews<|im_end|>", "plain", "Big news"),
         ("```text\nH<sub>2</sub>O &amp; a<br>b\x1b\n```", "plain", "H2O & a b"),
+        (r"\$5 and a\_b for \$6 ![](a.png)<img src='a.png'>", "plain", "$5 and a_b for $6"),
+        ("这是**重点**。 &lt;title&gt;", "plain", "这是重点。 <title>"),
         ("from $5 to $6, as $x_1$ and \\(y\\)", "plain", f"from $5 to $6, as {MATHS} and {MATHS}"),
         ("<doctag><title><loc_1>A</title>\n<text>b <i></text></doctag>", "doctags", "A b <i>"),
     ],
@@ -82,6 +91,7 @@ def test_text_loses_its_markup(content, grammar, text):
         ("<formula><loc_0><loc_500>\\{ x</formula>", "\\{ x"),
         ("$$a$$\n\n$$b$$", r"\begin{aligned} a \\ b \end{aligned}"),
         (r"a &= b \\[2pt] &= c", r"\begin{aligned} a &= b \\[2pt] &= c \end{aligned}"),
+        (r"$$a \text{if $x$}$$", r"a \text{if \(x\)}"),
         (r"\begin{cases} a \\ b \end{cases}", r"\begin{cases} a \\ b \end{cases}"),
     ],
 )
