@@ -60,7 +60,7 @@ def on_cream_paper(path: Path) -> Image.Image:
 
 def peak_megabytes(path: Path, model: str) -> float:
     """In millions of bytes."""
-    call = [sys.executable, "-c", MEASURED_READ, path, "--model", model, "-o", f"{path}.txt"]
+    call = [sys.executable, "-c", MEASURED_READ, str(path), "--model", model, "-o", f"{path}.txt"]
     return int(subprocess.run(call, check=True, stdout=subprocess.PIPE).stdout) * 1024 / 1e6
 
 

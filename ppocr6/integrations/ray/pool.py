@@ -65,6 +65,7 @@ def _results(parcels: list[Parcel], orders: Orders, size: Size) -> Iterator[Outc
         batch_size=1,
         batch_format="pyarrow",
     )
+    table: Any  # pyarrow's; Ray declares it as any kind of batch
     for table in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         yield from map(pickle.loads, table[COLUMN].to_pylist())
 
