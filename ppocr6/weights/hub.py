@@ -1,6 +1,5 @@
 """Downloads from the hub. A file reaches its place only after its hash has been checked."""
 
-import hashlib
 import tempfile
 import threading
 from collections.abc import Callable
@@ -28,6 +27,8 @@ class UnavailableError(ModelError):
 
 
 def sha256(path: Path) -> str:
+    import hashlib  # it loads OpenSSL, 4 MB that most runs do not need
+
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
