@@ -40,8 +40,6 @@ class DirectBackend:
             for network in self._on_onnx:
                 network.release_memory()
             heap.trim()
-        else:
-            heap.trim_now_and_then()
 
     def _network(self, model: Model, lazy: bool, is_detector: bool) -> Network:
         def load() -> Network:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 
 from ppocr6.model import Model, RecognizerConfig
-from ppocr6.runtime import heap
 from ppocr6.runtime.buckets import (
     ON_CPU,
     ON_GPU,
@@ -37,8 +36,8 @@ class PooledBackend(ABC):
         prepare, classes = self._load(model, config.class_count), config.class_count
         return pooled_ranker(prepare, config.height, classes, self._sizes, self.workers.idle)
 
-    def release_memory(self) -> None:
-        heap.trim_now_and_then()
+    def release_memory(self) -> None:  # noqa: B027
+        """Its buffers are there to stay."""
 
     @abstractmethod
     def _load(self, model: Model, class_count: int | None) -> Prepare:

@@ -24,7 +24,10 @@ def trim() -> None:
 
 
 def trim_now_and_then() -> None:
-    """Pages come and go on many threads, and each one's heap would keep the room of its largest."""
+    """For a server, whose many threads would each keep the room of their largest page.
+
+    It costs about 4% in speed, as what is given back must be mapped again.
+    """
     global _next_trim
     if (now := time.monotonic()) >= _next_trim:
         _next_trim = now + _INTERVAL

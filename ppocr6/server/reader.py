@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry, Counter
 
 from ppocr6.document import Page
 from ppocr6.ocr import OCR
+from ppocr6.runtime import heap
 from ppocr6.server.guards import Turn
 from ppocr6.sources import Source
 
@@ -22,6 +23,7 @@ class Reader:
         with closing(self._ocr.stream_many([source], cancel=turn.cancel, **options)) as files:
             for index, page in enumerate(next(files)):
                 self._pages.inc()
+                heap.trim_now_and_then()
                 yield page
                 if index:  # a lone page should not queue again just to learn that it was the last
                     turn.give_way()
