@@ -1,14 +1,13 @@
 """The fixed shapes, and a detector and a recogniser that run at those shapes only."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ppocr6.arrays import Floats
 from ppocr6.runtime.network import Network
-from ppocr6.runtime.pooling import Arrays, Pool, Runner
+from ppocr6.runtime.pooling import Arrays, Idle, Pool, Runner
 from ppocr6.runtime.ranking import WIDEST, Classes, Ranker, Ranking
 
 TILE_SIDE = 640  # the first look at an A4 or letter page fits in one
@@ -21,7 +20,6 @@ Prepare: TypeAlias = Callable[[Arrays], Runner]
 A detector's takes tiles and gives their maps. A recogniser's takes lines, and what to add to each
 class's probability; it gives the two highest sums and their classes, each as [batch, steps, 2].
 """
-Idle: TypeAlias = Callable[[], AbstractContextManager[None]]
 
 
 class BatchSizes(NamedTuple):

@@ -23,6 +23,7 @@ RETIREMENT = 1.0  # seconds without work after which the feeding thread ends
 
 Shape: TypeAlias = tuple[int, int, int, int]  # batch, 3, height, width
 Arrays: TypeAlias = Sequence[NDArray[Any]]
+Idle: TypeAlias = Callable[[], AbstractContextManager[None]]
 Runner: TypeAlias = Callable[[Arrays], Arrays]
 """A network at one shape. Its first input and its outputs have a row an item; outputs are new."""
 
@@ -38,9 +39,7 @@ class _Waiting(NamedTuple):
 class Pool:
     """`idle` is entered by a caller while it waits."""
 
-    def __init__(
-        self, runners: Mapping[Shape, Runner], idle: Callable[[], AbstractContextManager[None]]
-    ) -> None:
+    def __init__(self, runners: Mapping[Shape, Runner], idle: Idle) -> None:
         self._runners = runners
         self._idle = idle
         self._batches = {shape: np.zeros(shape, np.float32) for shape in runners}
