@@ -10,11 +10,13 @@ min_text_size: 4
 synthetic: 1
 fonts:  # a folder named twice is used twice as often
   [data/fonts/book, data/fonts/book, data/fonts/office, data/fonts/office, data/fonts/emphasis,
-   data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till]
+   data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till, data/fonts/scripts]
 texts:
   [data/words/english, data/words/english, data/words/english, data/words/english,
-   data/words/english, data/words/french, data/words/french, data/words/western,
-   data/words/western, data/words/other]
+   data/words/english, data/words/english, data/words/english, data/words/english,
+   data/words/english, data/words/english, data/words/french, data/words/french, data/words/western,
+   data/words/western, data/words/russian, data/words/greek, data/words/vietnamese,
+   data/words/vietnamese, data/words/han, data/words/arabic, data/words/devanagari, data/words/thai]
 
 optimizer: muon
 learning_rate: 4e-3

@@ -2,20 +2,23 @@
 task: rec
 tier: tiny
 branches: false
-dictionary: latin
+dictionary: dictionary.txt
 height: 32
 step: 4
 squeeze: [0.68, 0.98]  # times `stretch`
 stretch: 0.8
 
 synthetic: 1
+no_text: 0.03
 fonts:  # a folder named twice is used twice as often
   [data/fonts/book, data/fonts/book, data/fonts/office, data/fonts/office, data/fonts/emphasis,
    data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till]
 texts:
   [data/words/english, data/words/english, data/words/english, data/words/english,
-   data/words/english, data/words/french, data/words/french, data/words/western,
-   data/words/western, data/words/other]
+   data/words/english, data/words/english, data/words/english, data/words/french, data/words/french,
+   data/words/western, data/words/western, data/words/other, data/words/russian, data/words/russian,
+   data/words/cyrillic, data/words/greek, data/words/greek, data/words/vietnamese,
+   data/words/vietnamese, data/words/vietnamese]
 
 optimizer: muon
 learning_rate: 4e-3

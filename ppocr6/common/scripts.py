@@ -2,6 +2,32 @@
 
 import re
 import unicodedata
+from collections import Counter
+from functools import cache
+
+from ppocr6.common import look_alikes
+
+LATIN, VIETNAMESE, CYRILLIC, GREEK, HAN = "latin", "vietnamese", "cyrillic", "greek", "han"
+SCRIPTS = {
+    LATIN: "g",
+    VIETNAMESE: "ợ",
+    CYRILLIC: "ж",
+    GREEK: "ά",
+    HAN: "的",
+    "hangul": "가",
+    "arabic": "ب",
+    "hebrew": "ש",
+    "devanagari": "क",
+    "thai": "ก",
+    "tamil": "க",
+    "telugu": "క",
+    "georgian": "ა",
+    "armenian": "ա",
+}
+"""Each with a letter by which a font or a dictionary is known to have it.
+
+Han includes kana. Vietnamese stands apart from Latin, as few recognisers have its letters.
+"""
 
 # Ranges for a character class. The first has letters only, the second their punctuation too.
 KANA_AND_HAN = "\u3040-\u30ff\u3400-\u9fff"
@@ -24,6 +50,35 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 _ROMANIAN = re.compile("[ăĂşŞţŢ]")
 _HORNED = re.compile("[ơƠưƯ]")
 _TONED = re.compile("[àáãâèéêìíòóõôùúý]")
+_VIETNAMESE_ONLY = re.compile("[ơƠưƯ\u1ea0-\u1ef9]")
+_IN_UNICODE_NAMES = {"cjk": HAN, "hiragana": HAN, "katakana": HAN}
+
+
+@cache
+def script_of_letter(character: str) -> str | None:
+    """None for digits and signs, and for the letters of scripts other than `SCRIPTS`."""
+    if _VIETNAMESE_ONLY.match(character):
+        return VIETNAMESE
+    name = unicodedata.name(character, "").partition(" ")[0].lower()
+    script = _IN_UNICODE_NAMES.get(name, name)
+    return script if character.isalpha() and script in SCRIPTS else None
+
+
+def script_of(text: str) -> str:
+    """The script that a recogniser needs for a line. Each of them has the English alphabet.
+
+    Letters with a Latin twin do not count, and nor does one Greek letter among Latin ones.
+    """
+    twins = look_alikes.CYRILLIC | look_alikes.GREEK
+    counts = Counter(script_of_letter(c) for c in text if twins.get(c, "ж") > "ɏ")
+    others = [(count, name) for name, count in counts.items() if name and name != LATIN]
+    count, script = max(others, default=(0, LATIN))
+    return LATIN if (count, script) == (1, GREEK) and counts[LATIN] else script
+
+
+def needs_shaping(character: str) -> bool:
+    """Whether it belongs to a script whose letters join, stack or run from right to left."""
+    return "\u0590" <= character <= "\u109f" or character in "\u200c\u200d"
 
 
 def width_in_letters(text: str) -> int:

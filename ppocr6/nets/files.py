@@ -12,24 +12,29 @@ from torch import Tensor
 
 from ppocr6.common.atomic import replacing
 from ppocr6.errors import ModelError
+from ppocr6.nets.classifier import ClassificationNet
 from ppocr6.nets.detector import DetectionNet
 from ppocr6.nets.layers import fold
 from ppocr6.nets.recognizer import RecognitionNet
-from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
+from ppocr6.nets.tiers import ClassifierSpec, DetectorSpec, RecognizerSpec, Spec
 
 FORMAT_VERSION = 1
 TRAINING_ONLY = "training."  # starts the names of tensors that are no part of the network
 
 Tensors = Mapping[str, Tensor]
-AnyNetwork = DetectionNet | RecognitionNet
+AnyNetwork = DetectionNet | RecognitionNet | ClassificationNet
+
+_SPECS: dict[str, type[Spec]] = {"det": DetectorSpec, "rec": RecognizerSpec, "cls": ClassifierSpec}
 
 
 def task_of(spec: Spec) -> str:
-    return "det" if isinstance(spec, DetectorSpec) else "rec"
+    return next(task for task, kind in _SPECS.items() if isinstance(spec, kind))
 
 
 def build(spec: Spec) -> AnyNetwork:
     """A network in training form with fresh weights."""
+    if isinstance(spec, ClassifierSpec):
+        return ClassificationNet(spec)
     return DetectionNet(spec) if isinstance(spec, DetectorSpec) else RecognitionNet(spec)
 
 
@@ -76,5 +81,5 @@ def read_tensors(path: Path) -> tuple[Spec | None, dict[str, Tensor], dict[str, 
         return None, tensors, {}
     if (version := header.pop("format_version")) > FORMAT_VERSION:
         raise ModelError(f"{path} has format version {version}; upgrade ppocr6 to read it")
-    kind = DetectorSpec if header.pop("task") == "det" else RecognizerSpec
+    kind = _SPECS[header.pop("task")]
     return kind(**header.pop("spec")), tensors, header

@@ -51,15 +51,21 @@ def conv(
     return nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, groups, bias)
 
 
-def absorb(convolution: Convolution, norm: nn.BatchNorm2d) -> Convolution:
-    """A copy of `convolution` that also does the batch norm after it."""
+def _as_affine(convolution: Convolution, norm: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
+    """The factor on each output's weights, and its bias, that do the work of the norm."""
     assert norm.running_mean is not None and norm.running_var is not None
     scale = norm.weight * torch.rsqrt(norm.running_var + norm.eps)
     bias = 0 if convolution.bias is None else convolution.bias
+    return scale, norm.bias + scale * (bias - norm.running_mean)
+
+
+def absorb(convolution: Convolution, norm: nn.BatchNorm2d) -> Convolution:
+    """A copy of `convolution` that also does the batch norm after it."""
+    scale, shift = _as_affine(convolution, norm)
     per_output = (1, -1, 1, 1) if convolution.transposed else (-1, 1, 1, 1)
     merged = copy.deepcopy(convolution)
     merged.weight = nn.Parameter(convolution.weight * scale.view(per_output))
-    merged.bias = nn.Parameter(norm.bias + scale * (bias - norm.running_mean))
+    merged.bias = nn.Parameter(shift)
     return merged
 
 
@@ -73,7 +79,14 @@ class Normed(Foldable):
         nn.init.constant_(self.norm.weight, gain)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.norm(self.conv(x))
+        if not self.training or self.norm.training or self.conv.transposed:
+            return self.norm(self.conv(x))
+        # A frozen norm goes into the weights, which spares training two passes over the map.
+        scale, shift = _as_affine(self.conv, self.norm)
+        weight, geometry = self.conv.weight * scale.view(-1, 1, 1, 1), self.conv
+        return F.conv2d(
+            x, weight, shift, geometry.stride, geometry.padding, geometry.dilation, geometry.groups
+        )
 
     def folded(self) -> Convolution:
         return absorb(self.conv, self.norm)

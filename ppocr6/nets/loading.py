@@ -16,7 +16,7 @@ WEIGHTS = "model.safetensors"
 def read_weights(path: Path, task: str | None = None) -> tuple[Spec, dict[str, Tensor]]:
     """Read a checkpoint, or the folder of a run, an export or an official repository."""
     if path.is_dir():
-        folders = [path, *(path / each for each in ([task] if task else ["det", "rec"]))]
+        folders = [path, *(path / each for each in ([task] if task else ["det", "rec", "cls"]))]
         found = [folder / WEIGHTS for folder in folders if (folder / WEIGHTS).is_file()]
         if len(found) != 1:
             raise ModelError(f"{path} holds {len(found)} files called {WEIGHTS}; name one file")

@@ -1,7 +1,11 @@
 """What tells the tiers apart, and the description that travels with a model's weights."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+from ppocr6.common.look_alikes import shared_by
+from ppocr6.common.scripts import SCRIPTS
 
 Stage = tuple[int, str]
 """Output width and blocks in order. D changes the width, R keeps it, S is R with a gate."""
@@ -76,6 +80,12 @@ RECOGNIZERS = {
     ),
 }
 
+CLASSIFIERS = {
+    "tiny": Tier(
+        stem=(12, 24), stages=((24, "R"), (48, "DR"), (48, "S"), (80, "DSR")), neck_width=160
+    )
+}
+
 
 @dataclass(frozen=True)
 class DetectorSpec:
@@ -106,7 +116,20 @@ class RecognizerSpec:
 
     @cached_property
     def classes(self) -> dict[str, int]:
-        return {character: i for i, character in enumerate(self.alphabet, 1)}
+        """Of each character that it can spell. Look-alikes may share one."""
+        own = {character: i for i, character in enumerate(self.alphabet, 1)}
+        return own | {letter: own[twin] for letter, twin in shared_by(own).items()}
 
 
-Spec = DetectorSpec | RecognizerSpec
+@dataclass(frozen=True)
+class ClassifierSpec:
+    """All there is to know about a line classifier but its weights."""
+
+    tier: str
+    branches: bool = True
+    scripts: Sequence[str] = tuple(SCRIPTS)
+    height: int = 32
+    stretch: float = 0.8
+
+
+Spec = DetectorSpec | RecognizerSpec | ClassifierSpec

@@ -14,17 +14,20 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from ppocr6.common.arrays import Pixels
+from ppocr6.common.scripts import script_of
 from ppocr6.evaluation.labels import PageLabel
-from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
+from ppocr6.nets.tiers import ClassifierSpec, DetectorSpec, RecognizerSpec, Spec
 from ppocr6.training import augment
 from ppocr6.training.examples import LineExample, read_page
 from ppocr6.training.objectives import Batch
-from ppocr6.training.recipe import DetectionRecipe, Recipe, RecognitionRecipe
+from ppocr6.training.recipe import DetectionRecipe, LineRecipe, Recipe
 from ppocr6.training.synth import Synthesizer
 from ppocr6.training.targets import Outline, draw_targets
 
 PAGE_MEAN, PAGE_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of B, G and R, as officially
 MAX_LINE_WIDTH = 3200
+
+Sample = tuple[int, Pixels, str]  # the width to train a line at, its picture and its text
 
 
 def resize(image: Pixels, width: int, height: int) -> Pixels:
@@ -33,8 +36,14 @@ def resize(image: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
 
 
-def natural_width(image: Pixels, spec: RecognizerSpec) -> float:
+def natural_width(image: Pixels, spec: RecognizerSpec | ClassifierSpec) -> float:
     return spec.height * spec.stretch * image.shape[1] / image.shape[0]
+
+
+def script_class(text: str, spec: ClassifierSpec, is_flipped: bool = False) -> int:
+    if not text:
+        return 0
+    return 1 + spec.scripts.index(script_of(text)) + is_flipped * len(spec.scripts)
 
 
 def line_tensor(lines: Sequence[Pixels], width: int) -> Tensor:
@@ -69,7 +78,9 @@ class Stream(Dataset[list[Batch]]):
     @functools.cached_property
     def synthesizer(self) -> Synthesizer:
         fonts, texts = ([Path(p) for p in ps] for ps in (self.recipe.fonts, self.recipe.texts))
-        return Synthesizer(fonts, texts, getattr(self.spec, "dictionary", None))
+        if isinstance(self.spec, RecognizerSpec):
+            return Synthesizer(fonts, texts, "".join(self.spec.classes).replace(" ", ""))
+        return Synthesizer(fonts, texts, shaping=True)
 
     # Open fonts cannot be sent to a worker that is not forked, so it opens its own.
     def __getstate__(self) -> dict[str, Any]:
@@ -94,8 +105,8 @@ class LineStream(Stream):
     """Lines at their own width. Those of a group are sorted, so that little is padding."""
 
     group = 8
-    recipe: RecognitionRecipe
-    spec: RecognizerSpec
+    recipe: LineRecipe
+    spec: RecognizerSpec | ClassifierSpec
     labels: Sequence[LineExample]
 
     def __getitem__(self, number: int) -> list[Batch]:
@@ -108,12 +119,15 @@ class LineStream(Stream):
         for i in range(1, self.group):
             even = int(np.searchsorted(pixels, pixels[-1] * i / self.group))
             bounds.append(min(max(even, bounds[-1] + 1), len(lines) - self.group + i))
-        batches = [self.batch(lines[a:b], rng) for a, b in itertools.pairwise([*bounds, None])]
+        parts = [lines[a:b] for a, b in itertools.pairwise([*bounds, None])]
+        # Few distinct widths let the convolution libraries reuse their plans.
+        batches = [self.batch(part, 16 * math.ceil(part[-1][0] / 16), rng) for part in parts]
         return [batches[i] for i in rng.permutation(self.group)]
 
-    def sample(self, row: int | None, rng: np.random.Generator) -> tuple[int, Pixels, str]:
-        """The width to train a line at, its picture and its text."""
-        if row is None:
+    def sample(self, row: int | None, rng: np.random.Generator) -> Sample:
+        if row is None and self.recipe.no_text and rng.random() < self.recipe.no_text:
+            image, text = self.synthesizer.clutter(rng), ""
+        elif row is None:
             image, text = self.synthesizer.line(rng)
         else:
             label = self.labels[row]
@@ -124,13 +138,27 @@ class LineStream(Stream):
                 image = augment.degrade(augment.warp_line(image, rng), rng)
         least, most = self.recipe.squeeze
         wanted = natural_width(image, self.spec) * rng.uniform(least, most)
-        # CTC needs a step a character, and a blank between equal ones.
-        steps = len(text) + sum(a == b for a, b in itertools.pairwise(text))
-        return max(min(math.ceil(wanted), MAX_LINE_WIDTH), steps * self.spec.step), image, text
+        return max(min(math.ceil(wanted), MAX_LINE_WIDTH), self.least_width(text)), image, text
 
-    def batch(self, lines: Sequence[tuple[int, Pixels, str]], rng: np.random.Generator) -> Batch:
-        # Few distinct widths let the convolution libraries reuse their plans.
-        canvas = 16 * math.ceil(lines[-1][0] / 16)
+    def least_width(self, text: str) -> int:
+        return 1
+
+    def batch(self, lines: Sequence[Sample], canvas: int, rng: np.random.Generator) -> Batch:
+        raise NotImplementedError
+
+
+class TextStream(LineStream):
+    """Lines with their characters."""
+
+    spec: RecognizerSpec
+
+    def least_width(self, text: str) -> int:
+        """CTC needs a step a character, and a blank between equal ones."""
+        classes = [self.spec.classes[character] for character in text]
+        steps = len(text) + sum(a == b for a, b in itertools.pairwise(classes))
+        return max(steps, 1) * self.spec.step
+
+    def batch(self, lines: Sequence[Sample], canvas: int, rng: np.random.Generator) -> Batch:
         pictures = []
         lengths = torch.tensor([len(text) for _, _, text in lines])
         classes = torch.zeros(len(lines), max(1, int(lengths.max())), dtype=torch.long)
@@ -140,6 +168,25 @@ class LineStream(Stream):
             pictures.append(resize(image, width, self.spec.height))
             row[: len(text)] = torch.tensor([self.spec.classes[character] for character in text])
         return {"images": line_tensor(pictures, canvas), "classes": classes, "lengths": lengths}
+
+
+class ScriptStream(LineStream):
+    """Lines with their scripts. Some are turned upside down."""
+
+    FLIPPED = 0.3
+    spec: ClassifierSpec
+
+    def batch(self, lines: Sequence[Sample], canvas: int, rng: np.random.Generator) -> Batch:
+        pictures, classes = [], []
+        for width, image, text in lines:
+            is_flipped = rng.random() < self.FLIPPED
+            picture = resize(image, min(canvas, round(1.25 * width)), self.spec.height)
+            picture = cv2.flip(picture, -1) if is_flipped else picture
+            # It is repeated to fill the canvas, as padding would count in the mean.
+            spare = canvas - picture.shape[1]
+            pictures.append(cv2.copyMakeBorder(picture, 0, 0, 0, spare, cv2.BORDER_WRAP))
+            classes.append(script_class(text, self.spec, is_flipped))
+        return {"images": line_tensor(pictures, canvas), "classes": torch.tensor(classes)}
 
 
 class PageStream(Stream):

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ppocr6.common.look_alikes import shared_by
 from ppocr6.common.text_files import read_text
 from ppocr6.errors import InputError
 from ppocr6.nets.tiers import RecognizerSpec
@@ -36,7 +37,7 @@ def choose(recipe: RecognitionRecipe, inherited: str, lines: Sequence[LineExampl
         dictionary = synth.LATIN
     else:
         dictionary = read_dictionary(Path(recipe.dictionary)) if recipe.dictionary else inherited
-    known = {*dictionary, " "}
+    known = {*dictionary, *shared_by(dictionary), " "}
     unknown = [(line, new) for line in lines if (new := set(line.text) - known)]
     if unknown and not recipe.extend_dictionary:
         rows = [f"{line.origin}: {''.join(sorted(new))!r}" for line, new in unknown]

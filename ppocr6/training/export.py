@@ -16,7 +16,7 @@ from ppocr6.inference.wheels import import_onnxruntime
 from ppocr6.nets.files import AnyNetwork, task_of, write_tensors
 from ppocr6.nets.layers import fold
 from ppocr6.nets.loading import WEIGHTS, load
-from ppocr6.nets.tiers import DetectorSpec, Spec
+from ppocr6.nets.tiers import ClassifierSpec, DetectorSpec, Spec
 from ppocr6.training.data import PAGE_MEAN, PAGE_STD
 from ppocr6.weights.model import CONFIG_FILE, FORMAT_VERSION, NETWORK_FILE
 
@@ -25,7 +25,7 @@ TOLERANCE = 2e-3  # in probability, between ONNX Runtime and the unfolded networ
 
 
 def export(checkpoint: Path, folder: Path) -> Path:
-    """Write `folder`/det or `folder`/rec, and return it."""
+    """Write `folder`/det, `folder`/rec or `folder`/cls, and return it."""
     network = load(checkpoint)
     target = folder / task_of(network.spec)
     check_replaceable(target)
@@ -61,7 +61,8 @@ def sample_inputs(spec: Spec) -> list[torch.Tensor]:
 
 def to_onnx(network: AnyNetwork) -> bytes:
     picture = {0: "batch", 2: "height", 3: "width"}
-    output = picture if isinstance(network.spec, DetectorSpec) else {0: "batch", 1: "steps"}
+    outputs = {"det": picture, "rec": {0: "batch", 1: "steps"}, "cls": {0: "batch"}}
+    output = outputs[task_of(network.spec)]
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracer announces its successor
         torch.onnx.export(
@@ -119,6 +120,10 @@ def describe(spec: Spec) -> dict[str, Any]:
         steps += [{"DetResizeForTest": None}, {"NormalizeImage": normalize}, {"ToCHWImage": None}]
         post = {"name": "DBPostProcess", "max_candidates": 3000, "thresh": spec.thresh}
         post |= {"box_thresh": spec.box_thresh, "unclip_ratio": spec.unclip_ratio}
+    elif isinstance(spec, ClassifierSpec):
+        steps += [{"RecResizeImg": {"image_shape": [3, spec.height, 320]}}]
+        post = {"name": "ScriptDecode", "scripts": list(spec.scripts)}
+        ours |= {"stretch": spec.stretch}
     else:
         steps += [{"RecResizeImg": {"image_shape": [3, spec.height, 320]}}]
         post = {"name": "CTCLabelDecode", "character_dict": list(spec.dictionary)}

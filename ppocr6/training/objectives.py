@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ppocr6.nets.classifier import ClassificationNet
 from ppocr6.nets.detector import DetectionNet, TrainingHeads
 from ppocr6.nets.nrtr import NRTR
 from ppocr6.nets.recognizer import RecognitionNet
@@ -99,4 +100,19 @@ class RecognitionObjective(nn.Module):
         return losses
 
 
-Objective = DetectionObjective | RecognitionObjective
+class ClassificationObjective(nn.Module):
+    heads = None
+
+    def __init__(self, network: ClassificationNet, batch_size: int) -> None:
+        super().__init__()
+        self.network = network
+        self.batch_size = batch_size
+
+    def forward(self, batch: Batch) -> Losses:
+        logits = self.network.logits(batch["images"]).float()
+        return {
+            "class": F.cross_entropy(logits, batch["classes"], reduction="sum") / self.batch_size
+        }
+
+
+Objective = DetectionObjective | RecognitionObjective | ClassificationObjective

@@ -21,12 +21,12 @@ PATHS = {"init", "teacher", "dictionary", "labels", "validation", "fonts", "text
 
 POSITIVE = {"steps", "batch_size", "learning_rate", "save_every", "height", "stretch", "size"}
 POSITIVE |= {"squeeze", "unclip_ratio"}
-FRACTIONS = {"synthetic", "decay", "ema", "shrink_ratio", "thresh", "box_thresh"}
+FRACTIONS = {"synthetic", "decay", "ema", "shrink_ratio", "thresh", "box_thresh", "no_text"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """The settings of both tasks. docs/training.md explains each. None means "as in `init`"."""
+    """The settings of every task. docs/training.md explains each. None means "as in `init`"."""
 
     task: ClassVar[str]
     tier: Literal["tiny", "small", "medium"]
@@ -89,16 +89,11 @@ class DetectionRecipe(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecognitionRecipe(Recipe):
-    task = "rec"
-    dictionary: str | None = None
-    extend_dictionary: bool = False
+class LineRecipe(Recipe):
     height: int | None = None
     stretch: float | None = None
-    step: Literal[4, 8] | None = None
     squeeze: tuple[float, ...] = (0.75, 1.1)
-    nrtr: bool = False
-    teacher: str | None = None
+    no_text: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -106,7 +101,29 @@ class RecognitionRecipe(Recipe):
             raise OptionError(f"squeeze must be [least, most], not {list(self.squeeze)}")
 
 
-TASKS: dict[str, type[Recipe]] = {"det": DetectionRecipe, "rec": RecognitionRecipe}
+@dataclass(frozen=True, kw_only=True)
+class RecognitionRecipe(LineRecipe):
+    task = "rec"
+    dictionary: str | None = None
+    extend_dictionary: bool = False
+    step: Literal[4, 8] | None = None
+    nrtr: bool = False
+    teacher: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassificationRecipe(LineRecipe):
+    task = "cls"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tier != "tiny":
+            raise OptionError(f"the classifier's only tier is tiny, not {self.tier}")
+        if self.init == OFFICIAL:
+            raise OptionError("there is no official line classifier to start from")
+
+
+TASKS = {kind.task: kind for kind in (DetectionRecipe, RecognitionRecipe, ClassificationRecipe)}
 
 
 def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
@@ -127,7 +144,7 @@ def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     settings = anchored(written, path.parent) | anchored(dict(map(split, overrides)), Path())
     if settings.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise OptionError(f"{path} is of another format version; upgrade ppocr6 to read it")
-    kind = TASKS[convert("task", settings.pop("task", None), Literal["det", "rec"])]
+    kind = TASKS[convert("task", settings.pop("task", None), Literal["det", "rec", "cls"])]
 
     hints = typing.get_type_hints(kind)
     for key in settings.keys() - hints.keys():

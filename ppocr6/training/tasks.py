@@ -9,17 +9,30 @@ from typing import Any, NamedTuple
 from torch import Tensor
 
 from ppocr6.errors import OptionError
+from ppocr6.nets.classifier import ClassificationNet
 from ppocr6.nets.detector import DetectionNet, TrainingHeads
 from ppocr6.nets.files import TRAINING_ONLY, assemble, build, under
 from ppocr6.nets.layers import fold
 from ppocr6.nets.loading import read_weights
 from ppocr6.nets.nrtr import NRTR
 from ppocr6.nets.recognizer import RecognitionNet
-from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
+from ppocr6.nets.tiers import ClassifierSpec, DetectorSpec, RecognizerSpec, Spec
 from ppocr6.training import dictionaries, examples, validation
-from ppocr6.training.data import LineStream, PageStream, Stream
-from ppocr6.training.objectives import DetectionObjective, Objective, RecognitionObjective, Teacher
-from ppocr6.training.recipe import OFFICIAL, DetectionRecipe, Recipe, RecognitionRecipe
+from ppocr6.training.data import PageStream, ScriptStream, Stream, TextStream
+from ppocr6.training.objectives import (
+    ClassificationObjective,
+    DetectionObjective,
+    Objective,
+    RecognitionObjective,
+    Teacher,
+)
+from ppocr6.training.recipe import (
+    OFFICIAL,
+    ClassificationRecipe,
+    DetectionRecipe,
+    Recipe,
+    RecognitionRecipe,
+)
 
 Start = tuple[Spec, dict[str, Tensor]]
 
@@ -41,6 +54,8 @@ def prepare(recipe: Recipe, resumed: Start | None, rank: int, processes: int) ->
         raise OptionError("freeze_norm keeps the statistics of init, so it needs one")
     if isinstance(recipe, DetectionRecipe):
         prepared = detection(recipe, start, rank, processes)
+    elif isinstance(recipe, ClassificationRecipe):
+        prepared = classification(recipe, start, rank, processes)
     else:
         assert isinstance(recipe, RecognitionRecipe)
         prepared = recognition(recipe, start, rank, processes)
@@ -97,8 +112,24 @@ def recognition(
     teacher = find_teacher(recipe.teacher, spec) if recipe.teacher else None
     return TrainingTask(
         RecognitionObjective(network, heads, teacher, recipe.batch_size),
-        LineStream(recipe, spec, lines, rank, processes),
+        TextStream(recipe, spec, lines, rank, processes),
         functools.partial(validation.score_recognizer, lines=held_out) if held_out else None,
+    )
+
+
+def classification(
+    recipe: ClassificationRecipe, start: Start | None, rank: int, processes: int
+) -> TrainingTask:
+    lines = examples.load_lines(recipe.labels)
+    held_out = examples.load_lines(recipe.validation)
+    spec = start[0] if start else ClassifierSpec(recipe.tier, recipe.branches)
+    spec = dataclasses.replace(spec, **chosen(recipe, "height", "stretch"))
+    network = assemble(spec, start[1]) if start else build(spec)
+    assert isinstance(network, ClassificationNet)
+    return TrainingTask(
+        ClassificationObjective(network, recipe.batch_size),
+        ScriptStream(recipe, network.spec, lines, rank, processes),
+        functools.partial(validation.score_classifier, lines=held_out) if held_out else None,
     )
 
 

@@ -79,9 +79,18 @@ def _on_paper(rng: Rng, ink: Floats) -> Pixels:
     if rng.chance(0.6):
         ink = ink + rng.noise(ink.shape, rng.choice((1, 1, 2))) * rng.log_uniform(0.01, 0.09)
     paper, pigment = _colours(rng)
+    fringe = 1 / 3 if rng.chance(0.08) else 0  # a screen's red and blue lie beside its green
+    beside = (np.roll(ink, 1, 1), ink, np.roll(ink, -1, 1)) if fringe else (ink, ink, ink)
     planes = [
-        cv2.addWeighted(ink, dark - light, ink, 0, light, dtype=cv2.CV_8U)
-        for light, dark in zip(paper, pigment, strict=True)
+        cv2.addWeighted(
+            ink,
+            (dark - light) * (1 - fringe),
+            other,
+            (dark - light) * fringe,
+            light,
+            dtype=cv2.CV_8U,
+        )
+        for light, dark, other in zip(paper, pigment, beside, strict=True)
     ]
     return np.asarray(cv2.merge(planes), np.uint8)
 
@@ -99,7 +108,7 @@ def _colours(rng: Rng) -> tuple[list[float], list[float]]:
         tint = 0.3 * (light - dark)
         paper = [light - rng.uniform(0, tint) for _ in range(3)]
         pigment = [dark + rng.uniform(-tint, 1.5 * tint) for _ in range(3)]
-    return (pigment, paper) if rng.chance(0.08) else (paper, pigment)
+    return (pigment, paper) if rng.chance(0.1) else (paper, pigment)
 
 
 def resize(ink: Floats, width: float, height: float) -> Floats:

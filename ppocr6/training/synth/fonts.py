@@ -2,15 +2,17 @@
 
 import os
 import unicodedata
+from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 
 from ppocr6.common.arrays import Pixels
-from ppocr6.common.scripts import has_right_to_left
+from ppocr6.common.scripts import has_right_to_left, needs_shaping
 from ppocr6.errors import InputError
 
 CAP = 26
@@ -72,8 +74,16 @@ class Font:
             self._glyphs[character] = None if lacking else glyph
         return self._glyphs[character]
 
+    def has(self, character: str) -> bool:
+        """Whether it is in the font's own file."""
+        return not np.array_equal(self._draw(character).ink, self._missing.ink)
+
     def draws(self, text: str) -> bool:
         return all(character == " " or self.glyph(character) for character in text)
+
+    def units(self, text: str) -> list[str]:
+        """The pieces that `glyph` draws."""
+        return list(text)
 
     def kerning(self, pair: str) -> float:
         if pair not in self._kerning:
@@ -97,16 +107,51 @@ class Font:
         descends = all(glyph.top + len(glyph.ink) > 0.08 * CAP for glyph in (p, y))
         return descends and max(b.top, h.top) < x.top - 0.1 * CAP
 
-    def _draw(self, character: str) -> GlyphBitmap:
-        mode = "1" if self._coarse else "L"
-        left, top, right, bottom = map(int, self._face.getbbox(character, mode, anchor="ls"))
+    def _draw(self, character: str, face: ImageFont.FreeTypeFont | None = None) -> GlyphBitmap:
+        face, mode = face or self._face, "1" if self._coarse else "L"
+        left, top, right, bottom = map(int, face.getbbox(character, mode, anchor="ls"))
         image = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         pen = ImageDraw.Draw(image)
         pen.fontmode = mode
-        pen.text((-left, -top), character, fill=255, font=self._face, anchor="ls")
+        pen.text((-left, -top), character, fill=255, font=face, anchor="ls")
         box = image.getbbox() or (0, 0, 1, 1)
-        advance = self._face.getlength(character, mode)
+        advance = face.getlength(character, mode)
         return GlyphBitmap(np.asarray(image.crop(box)), left + box[0], top + box[1], advance)
+
+
+class ShapingFont(Font):
+    """Also draws the scripts that need shaping, a run of their letters at a time.
+
+    Words still go from left to right, so its lines show a script but do not spell their labels.
+    A font for one such script often has nothing else, so it borrows digits and signs.
+    """
+
+    def glyph(self, character: str) -> GlyphBitmap | None:
+        if not needs_shaping(character[0]):
+            return super().glyph(character) or (
+                _spare().glyph(character) if character.isascii() else None
+            )
+        if len(character) > 1:  # too many to keep
+            return self._draw(character, self._shaper)
+        if character not in self._glyphs:
+            is_drawn = self.has(character) and not self._coarse
+            self._glyphs[character] = self._draw(character, self._shaper) if is_drawn else None
+        return self._glyphs[character]
+
+    def units(self, text: str) -> list[str]:
+        runs = ((is_shaped, list(run)) for is_shaped, run in groupby(text, needs_shaping))
+        return [unit for is_shaped, run in runs for unit in (["".join(run)] if is_shaped else run)]
+
+    @cached_property
+    def _shaper(self) -> ImageFont.FreeTypeFont:
+        if not features.check("raqm"):
+            raise InputError("these texts need shaping, for which Pillow needs the FriBiDi library")
+        return self._face.font_variant(layout_engine=ImageFont.Layout.RAQM)
+
+
+@cache
+def _spare() -> Font:
+    return Font()
 
 
 def _open(path: Path | None) -> tuple[ImageFont.FreeTypeFont, bool]:
@@ -124,11 +169,11 @@ def _open(path: Path | None) -> tuple[ImageFont.FreeTypeFont, bool]:
     raise InputError(f"{path} is not a font that FreeType can open")
 
 
-def load_fonts(path: Path) -> list[Font]:
+def load_fonts(path: Path, kind: type[Font] = Font) -> list[Font]:
     """The font in a file, whatever it looks like, or the text faces anywhere under a folder."""
     if not path.exists():
         raise InputError(f"there is no font file or folder {path}")
-    fonts = _text_faces(path) if path.is_dir() else [Font(path)]
+    fonts = _text_faces(path, kind=kind) if path.is_dir() else [kind(path)]
     if not fonts:
         raise InputError(
             f"{path} holds no text font with Latin small letters; name other fonts file by file"
@@ -153,12 +198,14 @@ def installed_fonts() -> list[Font]:
     return [Font(), *(font for folder in folders for font in _text_faces(folder, SUFFIXES[:3]))]
 
 
-def _text_faces(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Font]:
+def _text_faces(
+    folder: Path, suffixes: tuple[str, ...] = SUFFIXES, kind: type[Font] = Font
+) -> list[Font]:
     fonts = []
     for path in sorted(folder.rglob("*")):
         if path.name.lower().endswith(suffixes):
             try:
-                font = Font(path)
+                font = kind(path)
                 if font.is_text_face():
                     fonts.append(font)
             except (InputError, OSError):  # emoji fonts, broken links and the like

@@ -8,30 +8,75 @@ from ppocr6.training.synth import damage, marks
 from ppocr6.training.synth.fonts import CAP
 from ppocr6.training.synth.renderer import TextRenderer
 from ppocr6.training.synth.rng import Rng
-from ppocr6.training.synth.typeset import TextRun, join, stamp
+from ppocr6.training.synth.segments import draw_display
+from ppocr6.training.synth.typeset import Style, TextRun, join, stamp
+
+_ICONS = [chr(code) for code in (*range(0x2600, 0x2670), *range(0x2701, 0x2768))]
+_TICKS = "☐☑☒☓✓✔✕✖✗✘❏❐❑❒❛❜❝❞❘❙❚✚"  # these may be taken for text
 
 
 def draw_line(rng: Rng, renderer: TextRenderer, length: int) -> tuple[Pixels, str]:
     phrases = renderer.phrases(rng)
-    mixed = length > 8 and rng.chance(0.08)  # two faces, like a printed label and a typed value
+    if rng.chance(0.008) and renderer.spells(text := phrases.display()):
+        return _print(rng, draw_display(rng, text), 1), text
+    mixed = length > 8 and rng.chance(0.12)  # two faces, like a printed label and a typed value
     length = length // 2 if mixed else length
     text = phrases.any(length)
     style = renderer.style(rng, text)
     texts = iter([text])
     run = renderer.render(rng, lambda: next(texts, None) or phrases.any(length), style)
     if mixed:
-        value = renderer.render(rng, lambda: phrases.any(length))
+        others = renderer.phrases(rng) if rng.chance(0.4) else phrases
+        value = renderer.render(rng, lambda: others.any(length))
+        run = _with_leader(rng, run, style) if rng.chance(0.1) else run
         run = join(run, value, rng.uniform(0.5, 1.6) * CAP, rng.uniform(0.75, 1.15))
+    if rng.chance(0.01):
+        run = join(_icon(rng, renderer), run, rng.uniform(0.3, 1) * CAP, 1)._replace(text=run.text)
+    return _print(rng, run, style.stretch), run.text
 
+
+def draw_clutter(rng: Rng, renderer: TextRenderer) -> Pixels:
+    """An icon, a rule, a row of one sign, or a piece of a picture."""
+    kind, width = rng.randrange(6), round(CAP * rng.log_uniform(0.7, 8))
+    if kind == 0:
+        run = _icon(rng, renderer)
+    elif kind == 1:
+        run = TextRun(marks.rule(rng, max(width, 3 * CAP), rng.uniform(1, 6)), CAP // 3, "")
+    elif kind == 2 and renderer.spells(row := rng.choice("==--**_.") * rng.randint(8, 16)):
+        run = renderer.render(rng, lambda: row)
+    else:
+        run = TextRun(marks.picture(rng, width, round(1.3 * CAP)), CAP, "")
+    return _print(rng, run, 1)
+
+
+def _icon(rng: Rng, renderer: TextRenderer) -> TextRun:
+    for _ in range(20):
+        sign = rng.choice(_ICONS)
+        if sign not in _TICKS and (glyph := renderer.style(rng).font.glyph(sign)):
+            return TextRun(glyph.ink, -glyph.top, "")
+    return TextRun(marks.picture(rng, CAP, CAP), CAP, "")
+
+
+def _with_leader(rng: Rng, run: TextRun, style: Style) -> TextRun:
+    """Dots that lead to a value are no part of the text."""
+    dots = np.zeros((4, round(CAP * rng.uniform(2.5, 7))), np.uint8)
+    for x in np.arange(2, dots.shape[1] - 2, style.font.space * rng.uniform(1, 1.6)):
+        cv2.circle(dots, (round(x), 2), 2, (255,), cv2.FILLED)
+    return join(run, TextRun(dots, len(dots), ""), 0.2 * CAP, 1)._replace(text=run.text)
+
+
+def _print(rng: Rng, run: TextRun, stretch: float) -> Pixels:
     canvas = _crop(rng, run)
     if rng.chance(0.45):
         canvas = _skew(rng, canvas)
+    if rng.chance(0.25):
+        canvas = _ripple(rng, canvas)
     ink = damage.wear(rng, damage.to_ink(canvas))
     cap = rng.log_uniform(6, 12) if rng.chance(0.38) else rng.uniform(12, CAP)
-    cap = min(CAP, max(cap, 6.3 / style.stretch))  # narrow type needs more pixels to stay legible
+    cap = min(CAP, max(cap, 6.3 / stretch))  # narrow type needs more pixels to stay legible
     height, width = ink.shape
-    ink = damage.resize(ink, width * style.stretch * cap / CAP, height * cap / CAP)
-    return damage.scan(rng, ink, cap), run.text
+    ink = damage.resize(ink, width * stretch * cap / CAP, height * cap / CAP)
+    return damage.scan(rng, ink, cap)
 
 
 def _crop(rng: Rng, run: TextRun) -> Pixels:
@@ -41,6 +86,8 @@ def _crop(rng: Rng, run: TextRun) -> Pixels:
     below = max(height - run.baseline, 0)
     margin = rng.triangular(0, 0.55, 0.2)
     top, bottom = (round(CAP * max(-0.07, rng.gauss(margin, 0.07))) for _ in range(2))
+    if rng.chance(0.1):  # the box of a line that bends or climbs is far too high for most of it
+        top, bottom = (side + round(CAP * rng.uniform(0, 0.5)) for side in (top, bottom))
     left, right = (round(CAP * max(-0.06, rng.gauss(margin + 0.05, 0.15))) for _ in range(2))
     canvas = np.zeros((top + above + below + bottom, max(4, left + width + right)), np.uint8)
     baseline = top + above
@@ -62,9 +109,21 @@ def _crop(rng: Rng, run: TextRun) -> Pixels:
     if min(left, right) > 5 and rng.chance(0.06):  # the wall of a table's cell
         wall = marks.rule(rng, len(canvas), rng.uniform(1, 3)).T
         stamp(canvas, wall, rng.choice((1, canvas.shape[1] - 3)), 0)
+    if rng.chance(0.02):  # typing runs over a form's rules
+        stamp(canvas, marks.solid(rng.uniform(1, 2.5), len(canvas)), rng.uniform(0, width), 0)
     if rng.chance(0.015):
         stamp(canvas, marks.scribble(rng, 4 * CAP, 4 * CAP), rng.uniform(-CAP, width), -CAP)
     return canvas
+
+
+def _ripple(rng: Rng, canvas: Pixels) -> Pixels:
+    """Move each part of a letter a little, which makes many faces of one."""
+    height, width = canvas.shape
+    grain = rng.choice((8, 12, 24))
+    reach = rng.uniform(0.02, 0.05) * grain
+    across = rng.noise(canvas.shape, grain) * reach + np.arange(width, dtype=np.float32)
+    down = rng.noise(canvas.shape, grain) * reach + np.arange(height, dtype=np.float32)[:, None]
+    return np.asarray(cv2.remap(canvas, across, down, cv2.INTER_LINEAR), np.uint8)
 
 
 def _skew(rng: Rng, canvas: Pixels) -> Pixels:

@@ -36,8 +36,8 @@ def scribble(rng: Rng, width: int, height: int, thickness: int = 1) -> Pixels:
 
 
 def picture(rng: Rng, width: int, height: int) -> Pixels:
-    """Something to tell from text: a photograph, a halftone, a bar code, shapes or a scribble."""
-    shape, kind = (height, width), rng.randrange(6)
+    """Something to tell from text: a photograph, a halftone, a bar code, shapes or dust."""
+    shape, kind = (height, width), rng.randrange(8)
     if kind == 0:
         return scribble(rng, width, height, rng.randint(1, 2))
     if kind == 1:
@@ -45,11 +45,19 @@ def picture(rng: Rng, width: int, height: int) -> Pixels:
         return np.repeat(bars.astype(np.uint8) * np.uint8(255), height, axis=0)
     if kind == 2:
         return _shapes(rng, width, height)
+    if kind > 5:
+        return specks(rng, width, height)
     tone = 0.5 + 0.25 * rng.noise(shape, rng.choice((24, 64)))
     tone += rng.uniform(0, 0.2) * rng.noise(shape, rng.choice((2, 3, 8, 12)))
     if kind == 3:
         tone = (tone + 0.4 * rng.noise(shape, rng.choice((1, 2, 3))) > 0.6).astype(np.float32)
     return (np.clip(tone, 0, 1) * 255).astype(np.uint8)
+
+
+def specks(rng: Rng, width: int, height: int) -> Pixels:
+    """Dust, or the grain that a copier makes of a tint."""
+    grain = rng.noise((height, width), rng.choice((1, 2, 3, 8)))
+    return (grain > rng.uniform(0.3, 2.4)).astype(np.uint8) * np.uint8(255)
 
 
 def border(rng: Rng, canvas: Pixels) -> None:

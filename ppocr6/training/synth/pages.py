@@ -64,13 +64,19 @@ class _Page:
             while top < size - foot - self.cap:
                 top = rng.choices(blocks, (26, 20, 18, 16, 10, 10))[0](top)
                 top += rng.log_uniform(0.3, 3) * self.cap + (size / 3 if rng.chance(0.04) else 0)
+        if rng.chance(0.08):  # a copier's grain, on and round the text
+            width, height = (round(size * rng.uniform(0.2, 1)) for _ in range(2))
+            dust = marks.specks(rng, width, height) & marks.specks(rng, width, height)
+            stamp(
+                self.canvas, dust // 2, rng.uniform(0, size - width), rng.uniform(0, size - height)
+            )
         if rng.chance(0.15):
             marks.border(rng, self.canvas)
 
     def _paragraph(self, top: float) -> float:
         rng = self.rng
-        style, cap = self.renderer.style(rng), self.cap * rng.uniform(0.9, 1.1)
-        pitch = cap * rng.triangular(1.4, 2.4, 1.6)
+        style, cap = self._style(), self.cap * rng.uniform(0.9, 1.1)
+        pitch = cap * rng.triangular(1.3, 2.4, 1.6)
         write = self.phrases.prose if rng.chance(0.75) else self.phrases.any
         alignment = rng.choices((0, 0.5, 1), (7, 2, 1))[0]
         for _ in range(rng.randint(2, 10)):
@@ -87,7 +93,7 @@ class _Page:
         cap = min(self.cap * rng.log_uniform(1, 3), self.size / 4)
         width = (self.right - self.left) * rng.uniform(0.3, 1)
         left = rng.uniform(self.left, self.right - width)
-        style = self.renderer.style(rng)
+        style = self._style()
         self._write(self.phrases.heading, style, cap, left, width, top + 1.4 * cap)
         if rng.chance(0.15):  # white on a dark band
             band = self.canvas[round(top) : round(top + 2 * cap), int(self.left) : int(self.right)]
@@ -96,10 +102,10 @@ class _Page:
 
     def _table(self, top: float) -> float:
         rng, cap = self.rng, self.cap
-        style, width = self.renderer.style(rng), self.right - self.left
+        style, width = self._style(), self.right - self.left
         shares = [rng.log_uniform(1, 4) for _ in range(rng.randint(1, 1 + int(width / cap / 7)))]
         walls = self.left + width * np.cumsum([0, *shares]) / sum(shares)
-        kinds = [rng.choice((self._figure, self._figure, self.phrases.row)) for _ in shares]
+        kinds = rng.choices((self._figure, self.phrases.row, self._mark), (5, 3, 2), k=len(shares))
         alignments = [rng.choice((0, 0.5, 1)) for _ in shares]
         ruled, walled = rng.chance(0.4), rng.chance(0.3)
         pitch, pen = cap * rng.uniform(1.9 if ruled else 1.45, 2.8), cap * rng.uniform(0.05, 0.2)
@@ -123,7 +129,7 @@ class _Page:
     def _fields(self, top: float) -> float:
         """Labels, each with a blank that may have been typed on."""
         rng, cap = self.rng, self.cap
-        printed, typed = self.renderer.style(rng), self.renderer.style(rng)
+        printed, typed = self._style(), self._style()
         for _ in range(rng.randint(1, 5)):
             baseline, left = top + 1.2 * cap, self.left
             while left < self.right - 4 * cap and top < self.size:
@@ -155,6 +161,14 @@ class _Page:
         left = rng.uniform(self.left, self.right - width)
         stamp(self.canvas, marks.picture(rng, width, height), left, top)
         return top + height
+
+    def _style(self) -> Style:
+        """In a font that has the page's script."""
+        return self.renderer.style(self.rng, self.phrases.vocabulary.word(self.rng))
+
+    def _mark(self, length: int) -> str:
+        """What stands alone in a cell."""
+        return self.rng.choice("0111234567890x-–")
 
     def _figure(self, length: int) -> str:
         return self.phrases.figure() if length > 4 else str(self.rng.randrange(10**length))

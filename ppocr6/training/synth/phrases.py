@@ -6,15 +6,20 @@ from ppocr6.training.synth.rng import Rng
 from ppocr6.training.synth.vocabulary import Vocabulary
 
 # In a pattern, 0 is any digit, 9 a digit from 1, A a capital, and w a word; the rest is itself.
-_AMOUNTS = "0.00 0.00 90.00 90.00 900.00 9,000.00 0,00 90,00 9.000,00 90,000 9,000,000 0.0 90.0"
+_AMOUNTS = """
+0.00 0.00 0.00 90.00 90.00 900.00 9,000.00 0,00 90,00 9.000,00 90,000 9,000,000 0.0 90.0 9,000 9.000
+9_000,00 0,0 900,00
+"""
 _NUMBERS = """
 0 9 9 90 90 90 900 900 9000 00000 000000 00000000 0000000000000 1900 1800 2000 90% 0.0% 9% (9) (90)
 [90] 9. 9) 9x x9 #900 9/9 90-90 9.9.9 90° +90 -9 §9 90g 900ml 9kg 90mm 900G 9th 90's 9½ *9 @0.00
+0 9 900 9000 00000000 №9 №_900 9¼ 9¾ 9⅓ ⅔ 9⅛ ⅜ ⅝ ⅞ 90m² 9m³ 9.9 9.9. 9.9.9. ±9 ≤90 ≥9 ≈900 9×90 90μg
 """
 _CODES = """
 000-000-0000 (000)_000-0000 00-0000_0000 00-00000000 +90_900_000_000 000-0000 A000 AA-0000 AA00000
 000000-A (0000000-A) AAA000000 A9A_9AA 00/AA/000 AA0A00A 9A 90A A9 A-90 A/A A&A A.A. A.A.A. AAA AA
 AAAA (A) (AAA) No._900 No.90, p._900 w@w.com www.w.com https://w.org/w w.w@w.net w/w w(s) <w> w=90
+AA0.00 OO00 O0A0 A0O00 w() w[0] {w} w(w,_9) >>> #_w
 """
 _MONTHS = "January February March April May June July August September October November December"
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIV XV XVI XVIII XIX XX XL ii iii iv vi"
@@ -25,6 +30,9 @@ Phone Name Address No. Ref Page To From Subject Description Code Unit Balance Ca
 _ENCLOSURES = ("“”", "“”", '""', '""', "()", "()", "()", "‘’", "''", "[]", "«»", ("« ", " »"), "„“")
 _STOPS = list(",,,,,,,,,,,,......;;::!?")
 _STOPS += [" ;", " :", " !", " ?", " —", " –", " -", "...", ".”", ",”"]
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_BULLETS = "••••-–—*·✓✗☐☑☒→■"
+_TONOS = dict(zip(map(ord, "ΆΈΉΊΌΎΏ"), "ΑΕΗΙΟΥΩ", strict=True))  # Greek in capitals drops it
 _ELISIONS = ("l", "l", "d", "d", "qu", "n", "s", "c", "j", "L")
 
 
@@ -36,7 +44,8 @@ class Phrases:
 
     def any(self, length: int) -> str:
         kinds = (self.prose, self.heading, self.field, self.row, self.figures, self.jumble)
-        return self.rng.choices(kinds, (44, 17, 13, 12, 11, 3))[0](length)
+        text = self.rng.choices((*kinds, self.zone), (47, 15, 12, 12, 11, 2.5, 0.5))[0](length)
+        return f"{self.rng.choice(_BULLETS)} {text}" if self.rng.chance(0.025) else text
 
     def prose(self, length: int) -> str:
         rng = self.rng
@@ -52,13 +61,18 @@ class Phrases:
                 word = rng.choice((opening + word, word + closing, opening + word + closing))
             if rng.chance(0.15):
                 word += rng.choice(_STOPS)
+            if rng.chance(0.006):  # a footnote's mark
+                word += "".join(rng.choices(_RAISED, k=rng.randint(1, 2)))
+            if self.vocabulary.is_unspaced and rng.chance(0.85):
+                text += word
+                continue
             text += word + (rng.choice("---—") if word[-1].isalpha() and rng.chance(0.03) else " ")
         text = text.strip()
         return text + "-" if text[-1].isalpha() and rng.chance(0.05) else text
 
     def heading(self, length: int) -> str:
         text = self.prose(length)
-        return text.upper() if self.rng.chance(0.7) else string.capwords(text)
+        return _upper(text) if self.rng.chance(0.7) else string.capwords(text)
 
     def field(self, length: int) -> str:
         """A label and its value, as on a form."""
@@ -68,7 +82,7 @@ class Phrases:
         while len(text) < length:
             value = self.figure() if rng.chance(0.55) else self._name()
             text += value if text[-1] == ":" and rng.chance(0.15) else " " + value
-        return text.upper() if rng.chance(0.45) else text
+        return _upper(text) if rng.chance(0.45) else text
 
     def row(self, length: int) -> str:
         """Clipped names among numbers, as on a receipt or in an address."""
@@ -79,7 +93,7 @@ class Phrases:
                 word = word[0] + "".join(c for c in word[1:] if c not in "aeiou")
             text += self.figure() if rng.chance(0.25) else word
             text += rng.choices((" ", ", ", ". ", ",", ".", "/", "-", " & "), (24, 2, *[1] * 6))[0]
-        return (text.upper() if rng.chance(0.75) else text).strip()
+        return (_upper(text) if rng.chance(0.65) else text).strip()
 
     def figures(self, length: int) -> str:
         text = self.figure()
@@ -90,10 +104,25 @@ class Phrases:
     def jumble(self, length: int) -> str:
         """Characters at random, so that the rarest are seen too."""
         rng, text = self.rng, ""
-        pool = self.charset if rng.chance(0.5) else string.printable[:94]
+        start = rng.randrange(len(self.charset))  # neighbours in it are mostly of one script
+        pool = self.charset[max(0, start - 30) : start + 30]
+        pool = pool if rng.chance(0.5) else string.printable[:94]
         while len(text) < length:
             text += "".join(rng.choices(pool, k=rng.randint(1, 6))) + " "
         return text.strip()
+
+    def zone(self, length: int) -> str:
+        """The machine-readable zone of a passport."""
+        rng, text = self.rng, ""
+        while len(text) < length:
+            pattern = rng.choice(("AAAAAA", "AAAA", "0000000", "A0000000", "000A00"))
+            text += self._fill(pattern) + "<" * rng.choice((0, 1, 1, 2, 4))
+        return text
+
+    def display(self) -> str:
+        """What a meter or a clock shows."""
+        patterns = "90.0 900.00 0.000 00000 00000.0 00:00 9:00 -9.0 900 90"
+        return self._fill(self.rng.choice(patterns.split()))
 
     def figure(self) -> str:
         kind = self.rng.choices((_AMOUNTS, _NUMBERS, _CODES, None), (27, 31, 27, 15))[0]
@@ -107,6 +136,7 @@ class Phrases:
         if rng.chance(0.35) and amount[-3] in ".,":
             amount = amount[:-2] + rng.choice(("00", "00", "50", "90"))
         forms = ("${}", "${}", "€{}", "£{}", "¥{}", "$ {}", "{} €", "-{}", "({})", "{}%")
+        forms += (rng.choice(("₹{}", "₹ {}", "{} ₽", "{}₫", "{} ₴", "₩{}")),)
         if rng.chance(0.1):
             return self._fill(rng.choice(("AA", "AA_", "AAA_"))) + amount
         return rng.choice(forms).format(amount) if rng.chance(0.3) else amount
@@ -149,8 +179,12 @@ class Phrases:
         rng, word = self.rng, self._word()
         if rng.chance(0.03):
             return self.figure() if rng.chance(0.8) else rng.choice(_ROMAN.split())
-        if word[0] in "aeiouéh" and len(word) > 3 and rng.chance(0.08):
+        if word[0] in "aeiouéêh" and len(word) > 2 and rng.chance(0.35 * self.vocabulary.elides):
             word = f"{rng.choice(_ELISIONS)}'{word}"
         if word == "i":
             return "I"
         return word.replace("'", "’") if rng.chance(0.7) else word
+
+
+def _upper(text: str) -> str:
+    return text.upper().translate(_TONOS)

@@ -1,8 +1,10 @@
 """Brings fonts and words together, so that a label says just what is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
+from ppocr6.common.scripts import SCRIPTS, script_of
 from ppocr6.errors import InputError
 from ppocr6.training.synth.fonts import Font
 from ppocr6.training.synth.phrases import Phrases
@@ -20,17 +22,19 @@ class TextRenderer:
     fonts: Sequence[Sequence[Font]]
     vocabularies: Sequence[Sequence[Vocabulary]]
     charset: str
+    _able: dict[str, list[list[Font]]] = field(default_factory=dict, repr=False)
 
     def phrases(self, rng: Rng) -> Phrases:
         return Phrases(rng, rng.choice(rng.choice(self.vocabularies)), self.charset)
 
     def style(self, rng: Rng, text: str = "") -> Style:
         """In a font that draws all of `text`, if one turns up."""
+        groups = self._fonts_for(script_of(text))
         for _ in range(8):
-            font = rng.choice(rng.choice(self.fonts))
+            font = rng.choice(rng.choice(groups))
             if font.draws(text):
                 break
-        return Style.random(rng, font)
+        return Style.random(rng, font, text)
 
     def render(self, rng: Rng, write: Callable[[], str], style: Style | None = None) -> TextRun:
         """Typeset what `write` says, less the characters that the dictionary or the font lacks."""
@@ -41,9 +45,24 @@ class TextRenderer:
             text = " ".join("".join(filter(style.font.draws, text)).split())
             if text:
                 run = typeset(rng, text, style)
-                if self._spell(run.text) == run.text:  # small capitals may leave the dictionary
+                if self.spells(run.text):  # small capitals may leave the dictionary
                     return run
         raise InputError("the fonts draw none of the characters in the dictionary and the texts")
 
+    def spells(self, text: str) -> bool:
+        return self._characters.issuperset(text)
+
+    def _fonts_for(self, script: str) -> Sequence[Sequence[Font]]:
+        """The groups, less the fonts that lack the script."""
+        if script not in self._able:
+            letter = SCRIPTS[script]
+            able = [[font for font in group if font.has(letter)] for group in self.fonts]
+            self._able[script] = [group for group in able if group]
+        return self._able[script] or self.fonts
+
+    @cached_property
+    def _characters(self) -> frozenset[str]:
+        return frozenset(self.charset + " ")
+
     def _spell(self, text: str) -> str:
-        return "".join(c for c in text if c == " " or c in self.charset)
+        return "".join(filter(self._characters.__contains__, text))

@@ -2,7 +2,7 @@
 
 import math
 import random
-from functools import cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -24,21 +24,19 @@ class Rng(random.Random):
 
     def noise(self, shape: tuple[int, ...], grain: int = 1) -> Floats:
         """Read-only noise of unit variance, [height, width], in blobs about `grain` pixels wide."""
-        field = _noise_field(grain)
         height, width = shape[:2]
-        if max(height, width) > _FIELD:
-            field = np.tile(field, (height // _FIELD + 2, width // _FIELD + 2))
+        field = _noise_field(grain, math.ceil(height / _FIELD), math.ceil(width / _FIELD))
         top = self.randint(0, field.shape[0] - height)
         left = self.randint(0, field.shape[1] - width)
         return field[top : top + height, left : left + width]
 
 
-@cache
-def _noise_field(grain: int) -> Floats:
+@lru_cache(maxsize=64)
+def _noise_field(grain: int, down: int, across: int) -> Floats:
     """Cutting a window from stored noise costs nothing; drawing it afresh would cost the most."""
     cells = _FIELD // grain
     coarse = np.random.default_rng(grain).standard_normal((cells, cells), np.float32)
     field = cv2.resize(coarse, (_FIELD, _FIELD), interpolation=cv2.INTER_CUBIC)
-    field = (field / field.std()).astype(np.float32)
+    field = np.tile((field / field.std()).astype(np.float32), (down, across))
     field.flags.writeable = False
     return field

@@ -8,8 +8,8 @@ import numpy as np
 from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.errors import OptionError
 from ppocr6.training.synth.alphabet import LATIN
-from ppocr6.training.synth.fonts import installed_fonts, load_fonts
-from ppocr6.training.synth.lines import draw_line
+from ppocr6.training.synth.fonts import Font, ShapingFont, installed_fonts, load_fonts
+from ppocr6.training.synth.lines import draw_clutter, draw_line
 from ppocr6.training.synth.pages import draw_page
 from ppocr6.training.synth.renderer import TextRenderer
 from ppocr6.training.synth.rng import Rng
@@ -23,17 +23,26 @@ class Synthesizer:
 
     `fonts` and `texts` name files or folders, and each entry is used as often as any other. Where
     none is given, those of the machine serve. Labels hold only spaces and the characters of
-    `charset`, which defaults to `LATIN` and whatever else the texts contain.
+    `charset`, which defaults to `LATIN` and whatever else the texts contain. With `shaping`, any
+    script is drawn, but only for its looks: see `ShapingFont`.
     """
 
     def __init__(
-        self, fonts: Sequence[Path] = (), texts: Sequence[Path] = (), charset: str | None = None
+        self,
+        fonts: Sequence[Path] = (),
+        texts: Sequence[Path] = (),
+        charset: str | None = None,
+        *,
+        shaping: bool = False,
     ) -> None:
-        faces = {path: load_fonts(Path(path)) for path in set(fonts)}
+        faces = {
+            path: load_fonts(Path(path), ShapingFont if shaping else Font) for path in set(fonts)
+        }
         words = {path: load_vocabularies(Path(path)) for path in set(texts)}
         self._written = set().union(*("".join(v.words) for group in words.values() for v in group))
         if charset is None:
-            charset = LATIN + "".join(sorted(filter(str.isprintable, self._written - set(LATIN))))
+            cased = {*self._written, *"".join(self._written).upper()} if shaping else self._written
+            charset = LATIN + "".join(sorted(filter(str.isprintable, cased - set(LATIN))))
         if not charset.strip():
             raise OptionError("the charset is empty")
         self._renderer = TextRenderer(
@@ -47,6 +56,10 @@ class Synthesizer:
         seeded = _seeded(rng)
         length = length or round(seeded.triangular(1, 30, 10))
         return draw_line(seeded, self._renderer, length)
+
+    def clutter(self, rng: np.random.Generator) -> Pixels:
+        """An RGB crop of something that a detector may take for a line, but that is no text."""
+        return draw_clutter(_seeded(rng), self._renderer)
 
     def page(self, rng: np.random.Generator, size: int) -> tuple[Pixels, list[tuple[Floats, str]]]:
         """A square RGB page, and each line's quad and text.

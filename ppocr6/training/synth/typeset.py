@@ -1,6 +1,6 @@
 """Sets a line of text in ink, glyph by glyph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,9 +29,10 @@ class Style:
     dotted: bool = False  # each dot of a bitmap font stands apart, as pins print it
 
     @classmethod
-    def random(cls, rng: Rng, font: Font) -> "Style":
+    def random(cls, rng: Rng, font: Font, text: str = "") -> "Style":
         if rng.chance(0.2 if font.monospaced else 0.03):
-            font = font.coarsened(rng.choice((9, 11, 13, 16)))
+            bitmap = font.coarsened(rng.choice((9, 11, 13, 16)))
+            font = bitmap if bitmap.draws(text) else font
         coarse = font.dot > 1
         if font.monospaced:
             tracking = rng.uniform(-0.08, 0.1) * CAP
@@ -39,7 +40,7 @@ class Style:
             stretch = rng.log_uniform(0.6, 1.15)
         else:
             tracking = rng.gauss(0.01, 0.025) * CAP
-            space = rng.log_uniform(0.24, 0.85) * CAP
+            space = rng.log_uniform(0.21, 0.8) * CAP
             stretch = rng.log_uniform(0.85, 1.15) if rng.chance(0.9) else rng.log_uniform(0.65, 1.4)
         if rng.chance(0.04):  # letter-spaced
             tracking = rng.uniform(0.1, 0.35) * CAP
@@ -69,8 +70,9 @@ class TextRun(NamedTuple):
 
 def typeset(rng: Rng, text: str, style: Style) -> TextRun:
     """The font must draw all of `text`. Small capitals are labelled as the capitals they look."""
-    if style.small_caps and not style.font.draws(text.upper()):
-        style = Style(style.font)
+    # In Cyrillic they would look just like small letters.
+    if style.small_caps and not (max(text) <= "ɏ" and style.font.draws(text.upper())):
+        style = replace(style, small_caps=False)
     placed = _place(rng, text, style)
     left = min(x for _, x, _ in placed)
     top = min(y for _, _, y in placed)
@@ -80,6 +82,11 @@ def typeset(rng: Rng, text: str, style: Style) -> TextRun:
     for ink, x, y in placed:
         stamp(line, ink, x - left, y - top)
     return TextRun(line, -top, text.upper() if style.small_caps else text)
+
+
+def crop_to_ink(run: TextRun) -> TextRun:
+    left, top, width, height = cv2.boundingRect(run.ink)
+    return TextRun(run.ink[top : top + height, left : left + width], run.baseline - top, run.text)
 
 
 def join(first: TextRun, second: TextRun, gap: float, scale: float) -> TextRun:
@@ -106,9 +113,10 @@ def _place(rng: Rng, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
     text = text.upper() if style.small_caps else text
 
     placed, pen = [], 0.0
-    for index, character in enumerate(text):
+    units = font.units(text)
+    for index, character in enumerate(units):
         if character == " ":
-            wide = rng.chance(0.25 if text[index - 1] in ".:;" else 0.03)
+            wide = rng.chance(0.25 if units[index - 1] in ".:;" else 0.03)
             pen += style.space * (rng.uniform(1.3, 2.2) if wide else rng.uniform(0.92, 1.08))
             continue
         glyph = _dotted(font, character) if style.dotted else font.glyph(character)
@@ -121,8 +129,8 @@ def _place(rng: Rng, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
             ink = cv2.convertScaleAbs(ink, alpha=rng.uniform(0.75, 1.15)).astype(np.uint8)
         placed.append((ink, round(x), round(y)))
         pen += glyph.advance + style.tracking
-        if character in _KERNED and index + 1 < len(text):
-            pen += font.kerning(text[index : index + 2])
+        if character in _KERNED and index + 1 < len(units):
+            pen += font.kerning(character + units[index + 1][0])
     return placed
 
 

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from ppocr6.common.scripts import UNSPACED
 from ppocr6.common.text_files import read_text
 from ppocr6.errors import InputError
 from ppocr6.training.synth.rng import Rng
@@ -13,6 +16,8 @@ from ppocr6.training.synth.rng import Rng
 _COUNTED = re.compile(r"(\S+)\t(\d+(?:\.\d+)?(?:e-?\d+)?)")
 _WORD = re.compile(r"\S{1,30}")  # scripts without spaces come in pieces
 _FLATTENING = 0.8  # on counts: common words stay common, and rare ones are seen at all
+_BY_LETTER = 0.12  # the share of words that are picked for a letter, so that each is practised
+_FEW = 20  # words; a letter in fewer is a stray from another language
 _COMMON = """
 the of and to in a is that for it as was with be by on not he this are or his from at which but
 have an had they you were their one all we can her has there been if more when will would who so
@@ -32,7 +37,28 @@ class Vocabulary:
     cumulative_weights: list[float] | None = None
 
     def word(self, rng: Rng) -> str:
+        if self._by_letter and rng.chance(_BY_LETTER):
+            words = rng.choice(self._by_letter)
+            return words[int(len(words) * rng.random() ** 3)]  # mostly a common one
         return rng.choices(self.words, cum_weights=self.cumulative_weights)[0]
+
+    @cached_property
+    def is_unspaced(self) -> bool:
+        return bool(UNSPACED.match(self.words[len(self.words) // 2]))
+
+    @cached_property
+    def elides(self) -> bool:
+        """Whether it is French or Italian, which join articles to words with an apostrophe."""
+        return not {"être", "essere"}.isdisjoint(self.words)
+
+    @cached_property
+    def _by_letter(self) -> list[list[str]]:
+        """For each letter, the words that have it. Only a list with counts is evened out."""
+        found = defaultdict(list)
+        for word in self.words if self.cumulative_weights else ():
+            for letter in dict.fromkeys(word):
+                found[letter].append(word)
+        return [words for words in found.values() if len(words) >= _FEW]
 
     def passage(self, rng: Rng, length: int) -> str:
         """Consecutive words, of `length` characters or a little more."""

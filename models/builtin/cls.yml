@@ -1,0 +1,32 @@
+# The built-in line classifier. Run gather.py first.
+task: cls
+tier: tiny
+branches: false
+height: 32
+stretch: 0.8
+squeeze: [0.7, 1.0]
+
+synthetic: 1
+no_text: 0.05
+fonts:  # a folder named twice is used twice as often
+  [data/fonts/book, data/fonts/book, data/fonts/office, data/fonts/office, data/fonts/emphasis,
+   data/fonts/sans, data/fonts/typewriter, data/fonts/till, data/fonts/till, data/fonts/scripts,
+   data/fonts/scripts]
+texts:
+  [data/words/english, data/words/english, data/words/english, data/words/english,
+   data/words/french, data/words/western, data/words/other, data/words/other, data/words/vietnamese,
+   data/words/vietnamese, data/words/vietnamese, data/words/russian, data/words/russian,
+   data/words/russian, data/words/cyrillic, data/words/greek, data/words/greek, data/words/greek,
+   data/words/han, data/words/han, data/words/hangul, data/words/arabic, data/words/hebrew,
+   data/words/devanagari, data/words/thai, data/words/tamil, data/words/telugu, data/words/georgian,
+   data/words/armenian, data/words/armenian]
+
+optimizer: muon
+learning_rate: 5e-3
+weight_decay: 0.05
+batch_size: 48
+steps: 6000
+warmup: 100
+decay: 0.6
+ema: 0.995
+save_every: 200
