@@ -27,7 +27,7 @@ def set_decoding(file: Path) -> None:
 
 
 def main() -> None:
-    for task in ("det", "rec"):
+    for task in ("det", "rec", "cls"):
         (SHIPPED / task).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             exported = export(CHECKPOINTS / f"{task}.safetensors", Path(scratch))

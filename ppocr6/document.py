@@ -163,6 +163,7 @@ class Page:
     rotation: int = 0  # turning the page this many degrees clockwise makes its text upright
     warnings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()  # names of the networks that the engine read it with
+    scripts: tuple[str, ...] = ()  # such as "latin" or "hebrew", the commonest first
     transform: Transform | None = None  # only for a PDF
     vlm: Review | None = None  # None if nothing was sent to one
 

@@ -111,7 +111,7 @@ class OCROptions:
     model: str | os.PathLike[str] = option(
         "auto", "NAME", "auto, tiny, small, medium, builtin, or a folder of models."
     )
-    lang: str | None = option(None, "CODE", "For a script that needs its own recogniser.")
+    lang: str | None = option(None, "CODE", "The language. Default: found for each line.")
     device: str = option("cpu", "cpu|cuda[:N]", "Where the networks run.")
     backend: str = option(BACKENDS[0], "NAME", f"What runs them: {', '.join(BACKENDS)}.")
     threads: int | None = option(None, "N", "Cores for each worker. Default: its share of all.")
@@ -147,6 +147,7 @@ class ReadOptions:
     force_ocr: bool = option(False, None, "Ignore the text that a PDF already has.")
     allowed: str | None = option(None, "CHARACTERS", "Read only these characters, and spaces.")
     min_confidence: float = option(0.5, "0..1", "Drop lines that are less sure, from 0 to 1.")
+    download: bool = True  # whether `auto` may fetch a recogniser for a script that it meets
     cancel: threading.Event | None = None  # once it is set, the call soon raises `CancelledError`
 
     def __post_init__(self) -> None:

@@ -31,7 +31,7 @@ class Conversion:
     def opens_source_again(self) -> bool:
         return self.format in PICTORIAL or self.images is not None
 
-    def write(self, job: Job, pages: Iterable[Page], source: "Source", target: IO[bytes]) -> None:
+    def write(self, job: Job, source: "Source", pages: Iterable[Page], target: IO[bytes]) -> None:
         write(
             pages,
             self.format,

@@ -4,12 +4,14 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from ppocr6.batch.console import Console
 from ppocr6.batch.conversion import Conversion, report_warnings, try_job
@@ -20,6 +22,10 @@ from ppocr6.errors import InputError
 from ppocr6.formats import HELD_BACK
 from ppocr6.formats.characters import printable
 from ppocr6.options import OCROptions
+
+if TYPE_CHECKING:
+    from ppocr6.pipeline import Pipeline
+    from ppocr6.pipeline.pool import WorkerPool
 
 Writer = Callable[[IO[bytes]], object]
 
@@ -76,11 +82,11 @@ class BatchRunner:
         sources = [self._source(job) for job in jobs]
         with (
             closing(open_pipeline(options)) as pipeline,
-            closing(pipeline.stream_many(sources, self.conversion.options)) as streams,
+            closing(self._streams(pipeline, jobs, sources, options.workers or 1)) as streams,
         ):
-            for job, source, pages in zip(jobs, sources, streams, strict=True):
+            for job, source, stream in zip(jobs, sources, streams, strict=True):
                 self._pages_done = 0
-                writer = partial(self.conversion.write, job, self._reported(job, pages), source)
+                writer = partial(self._write, job, stream, source)
                 error = try_job(job, partial(self._deliver, job, writer))
                 is_streamed = not (
                     job.output or self.several or self.conversion.format in HELD_BACK
@@ -90,6 +96,36 @@ class BatchRunner:
                         f" (the output is incomplete: it ends after {self._pages_done} page(s))"
                     )
                 self._finish(error)
+
+    def _streams(
+        self,
+        pipeline: "Pipeline | WorkerPool",
+        jobs: list[Job],
+        sources: list[Path | bytes],
+        workers: int,
+    ) -> Generator[Iterator[Page | bytes], None, None]:
+        """With a file or more for each worker, a short one need not be spread over them."""
+        from ppocr6.pipeline import Pipeline
+
+        conversion = self.conversion
+        if isinstance(pipeline, Pipeline) or len(jobs) < workers or conversion.images:
+            return pipeline.stream_many(sources, conversion.options)
+        writers = (
+            partial(conversion.write, job, source) if isinstance(source, Path) else None
+            for job, source in zip(jobs, sources, strict=True)
+        )
+        return pipeline.write_many(zip(sources, writers, strict=True), conversion.options)
+
+    def _write(
+        self, job: Job, stream: Iterator[Page | bytes], source: Path | bytes, target: IO[bytes]
+    ) -> None:
+        first = list(islice(stream, 1))
+        pages = self._reported(job, (p for p in chain(first, stream) if isinstance(p, Page)))
+        if first and isinstance(first[0], bytes):  # a worker has written it
+            deque(pages, 0)
+            _write_bytes(first[0], target)
+        else:
+            self.conversion.write(job, source, pages, target)
 
     def _run_on(self, cluster: str, jobs: list[Job], options: OCROptions) -> None:
         from ppocr6.batch.ray import run_on_cluster

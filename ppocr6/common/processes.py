@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -26,6 +26,8 @@ Result = TypeVar("Result")
 _WATCH_INTERVAL = 0.05  # seconds between looks at a busy child
 _PARENT_INTERVAL = 0.5  # and between a child's looks for its parent
 _ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # the cores are shared with other children
+    "OPENCV_FOR_THREADS_NUM": "1",
     "PYTHONSAFEPATH": "1",  # a module in the folder of the user's files is never imported
     "PYTHONFAULTHANDLER": "",  # the parent reports a crash, in one line
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(1 << 60),  # else loky swaps a child that holds an open file
@@ -39,14 +41,14 @@ class ChildDied(Exception):
 
 
 class Child:
-    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(self) -> None:
         _start_tracker()
         self._executor = ProcessPoolExecutor(
             1,
             context=_Context(),
             initializer=_follow,
             initargs=(os.getpid(),),
-            env={**_ENVIRONMENT, **(environment or {})},
+            env=_ENVIRONMENT,
         )
         self._is_stopped = False
         try:

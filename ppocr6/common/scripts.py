@@ -29,6 +29,8 @@ SCRIPTS = {
 Han includes kana. Vietnamese stands apart from Latin, as few recognisers have its letters.
 """
 
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for text in a script that no model has
+
 # Ranges for a character class. The first has letters only, the second their punctuation too.
 KANA_AND_HAN = "\u3040-\u30ff\u3400-\u9fff"
 _SQUARE = "\u2e80-\u312f\u31c0-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff"
@@ -50,7 +52,11 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 _ROMANIAN = re.compile("[ăĂşŞţŢ]")
 _HORNED = re.compile("[ơƠưƯ]")
 _TONED = re.compile("[àáãâèéêìíòóõôùúý]")
+_BEYOND_PP_OCR = re.compile("[\u1ea1-\u1ed2\u1ed4-\u1ef9]")
 _VIETNAMESE_ONLY = re.compile("[ơƠưƯ\u1ea0-\u1ef9]")
+_LIKE_LATIN = {
+    letter for letter, twin in (look_alikes.CYRILLIC | look_alikes.GREEK).items() if twin < "ɐ"
+}
 _IN_UNICODE_NAMES = {"cjk": HAN, "hiragana": HAN, "katakana": HAN}
 
 
@@ -69,8 +75,9 @@ def script_of(text: str) -> str:
 
     Letters with a Latin twin do not count, and nor does one Greek letter among Latin ones.
     """
-    twins = look_alikes.CYRILLIC | look_alikes.GREEK
-    counts = Counter(script_of_letter(c) for c in text if twins.get(c, "ж") > "ɏ")
+    if text.isascii():
+        return LATIN
+    counts = Counter(script_of_letter(letter) for letter in text if letter not in _LIKE_LATIN)
     others = [(count, name) for name, count in counts.items() if name and name != LATIN]
     count, script = max(others, default=(0, LATIN))
     return LATIN if (count, script) == (1, GREEK) and counts[LATIN] else script
@@ -112,7 +119,9 @@ def hints_at_rarer_letters(text: str) -> bool:
 
 
 def looks_vietnamese(text: str) -> bool:
-    """By the few of its letters that PP-OCRv6 has. Croatian has đ too, but no such accents."""
+    """As PP-OCRv6 reads it, with few of its letters. Croatian has đ too, but no such accents."""
+    if _BEYOND_PP_OCR.search(text):
+        return False
     return len(_HORNED.findall(text)) >= 2 or ("đ" in text and bool(_TONED.search(text)))
 
 

@@ -35,6 +35,9 @@ DetectionNetwork: TypeAlias = Callable[[Pixels], Floats]
 RecognitionNetwork: TypeAlias = Callable[[Pixels, Classes | None], Top2]
 """Takes a line at the model's height, and the only classes to choose from, rising, if not all."""
 
+ClassificationNetwork: TypeAlias = Callable[[Pixels], Floats]
+"""Takes a line at the model's height, and gives the probability of each class."""
+
 
 class Backend(Protocol):
     """An engine on a device. If `lazy`, a network may wait for its first call to load."""

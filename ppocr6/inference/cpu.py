@@ -14,13 +14,14 @@ from ppocr6.common.threads.workers import Workers
 from ppocr6.inference.backend import (
     SETTLED,
     Classes,
+    ClassificationNetwork,
     DetectionNetwork,
     RecognitionNetwork,
     Top2,
     check_class_count,
 )
 from ppocr6.inference.devices import Device
-from ppocr6.weights.model import Config, DetectorConfig, Model, RecognizerConfig
+from ppocr6.weights.model import ClassifierConfig, Config, DetectorConfig, Model, RecognizerConfig
 
 Loaded = TypeVar("Loaded")
 
@@ -61,6 +62,10 @@ class CpuBackend(ABC):
 
         network = load_once(load, lazy)
         return lambda line, allowed: network().top2(line, allowed)
+
+    def classifier(self, model: Model, config: ClassifierConfig) -> ClassificationNetwork:
+        network = load_once(lambda: self._load(model, config), lazy=True)
+        return lambda line: network().probabilities(line)[0]
 
     def release_memory(self) -> None:
         """One thread is the mark of a small device, where every stage gives all of it back."""

@@ -1,12 +1,14 @@
 """From a page as its file gives it to a page that has been read."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ppocr6.common.geometry import covers, moved, moved_block
 from ppocr6.common.recognized_line import RecognizedLine
+from ppocr6.common.scripts import script_of
 from ppocr6.common.threads.workers import TaskGroup
-from ppocr6.document import Line, Page
+from ppocr6.document import Block, Line, Page
 from ppocr6.layout import arrange
 from ppocr6.options import ReadOptions
 from ppocr6.pipeline.picture import ReadPicture, holds_text, read_picture
@@ -20,7 +22,7 @@ def read_page(source: PageInput, stages: Stages, options: ReadOptions, tasks: Ta
 
     # Detection and recognition. The part with the most lines decides the page's rotation.
     pictures = [
-        read_picture(each, stages, options.allowed, tasks)
+        read_picture(each, stages, options, tasks)
         for each in source.pictures
         if not source.lines or holds_text(each, stages, tasks)
     ]
@@ -39,11 +41,13 @@ def read_page(source: PageInput, stages: Stages, options: ReadOptions, tasks: Ta
         recognized, warnings = assess(recognized, options.min_confidence, source.lines)
         lines = [line for line in _kept(recognized) if not _is_shadow(line, source.lines)]
         blocks = arrange([*source.lines, *lines], source.pixels, source.structure)
+    routed_to = (item.model for item in recognized if item.model and item.status != "dropped")
     page = replace(
         source.page,
         blocks=blocks,
         rotation=rotation,
-        models=stages.models.names,
+        models=tuple(dict.fromkeys([*stages.models.names, *routed_to])),
+        scripts=_scripts(blocks, recognized),
         warnings=source.page.warnings + (stages.models.warnings if source.pictures else ()),
     )
     if options.allowed:  # all other characters are meant to go unread
@@ -65,6 +69,14 @@ def _on_page(picture: ReadPicture) -> list[RecognizedLine]:
         )
         for item in picture.lines
     ]
+
+
+def _scripts(blocks: Sequence[Block], recognized: Sequence[RecognizedLine]) -> tuple[str, ...]:
+    """By how many lines each has."""
+    texts = (line.text for block in blocks for line in block.lines)
+    counts = Counter(script_of(text) for text in texts if any(map(str.isalpha, text)))
+    counts.update(item.unreadable_script for item in recognized if item.unreadable_script)
+    return tuple(script for script, _ in counts.most_common())
 
 
 def _kept(recognized: Sequence[RecognizedLine]) -> list[Line]:

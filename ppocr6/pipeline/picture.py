@@ -10,6 +10,7 @@ from ppocr6.common.geometry import unturn
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.detection import Detection, Detector
+from ppocr6.options import ReadOptions
 from ppocr6.pipeline.second_look import SecondLook
 from ppocr6.pipeline.stages import Stages
 from ppocr6.sources.page_input import Picture
@@ -27,11 +28,11 @@ class ReadPicture:
 def holds_text(picture: Picture, stages: Stages, tasks: TaskGroup) -> bool:
     """A cheap test for what is left of a page beside its text layer, which is mostly no text."""
     quads = stages.detectors[0].glance(picture.pixels, tasks)
-    return stages.first_tier.has_text(picture.pixels, quads, tasks)
+    return stages.cascade.has_text(picture.pixels, quads, tasks)
 
 
 def read_picture(
-    picture: Picture, stages: Stages, allowed: str | None, tasks: TaskGroup
+    picture: Picture, stages: Stages, options: ReadOptions, tasks: TaskGroup
 ) -> ReadPicture:
     def detect(detector: Detector, pixels: Pixels) -> Detection:
         stages.release_memory()  # detection takes more than any other stage
@@ -39,18 +40,19 @@ def read_picture(
         stages.release_memory()
         return found
 
-    pixels = picture.pixels
+    pixels, allowed = picture.pixels, options.allowed
     first, recognizer, is_paper = stages.for_picture(pixels)
     found = detect(first, pixels)
 
+    if not allowed:
+        recognizer = recognizer.for_page(pixels, found.quads, options.download, tasks)
     turns, is_hard = recognizer.page_orientation(pixels, found.quads, tasks)
     upright = np.rot90(pixels, turns)  # so a turned page reads exactly as an upright one
-    if turns:
-        found = detect(first, upright)
+    detector = stages.detectors[-1] if is_hard else first
+    if turns or detector is not first:
+        found = detect(detector, upright)
     if warp := found.warp():
         upright = warp.flatten(upright)
-    detector = stages.detectors[-1] if is_hard else first
-    if warp or detector is not first:
         found = detect(detector, upright)
 
     look = SecondLook(upright, detector, recognizer, allowed, tasks)

@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from queue import Empty, LifoQueue
 from typing import Any, TypeVar
 
@@ -34,7 +35,6 @@ MOST_PAGES = 8  # in a task; with more, a PDF's glyphs are checked less often, b
 TASKS_A_WORKER = 2  # that are under way, so that none waits for the caller to take its pages
 ATTEMPTS = 2  # a worker may be killed through no fault of its file
 _WAIT = 0.05  # seconds between looks at whether a task that has no worker yet is still wanted
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 Result = TypeVar("Result")
 
@@ -47,6 +47,7 @@ class _Task:
     content: Any  # a path, bytes or a picture
     options: ReadOptions
     owner: object = None  # of the temporary file that `content` may be
+    write: worker.Write | None = None  # if the task is a whole file
 
 
 class _Opened:
@@ -81,26 +82,34 @@ class WorkerPool:
     def stream_many(
         self, sources: Iterable[Source], options: ReadOptions
     ) -> Generator[Iterator[Page], None, None]:
+        with closing(self.write_many(((source, None) for source in sources), options)) as files:
+            yield from ((item for item in file if isinstance(item, Page)) for file in files)
+
+    def write_many(
+        self, jobs: Iterable[tuple[Source, worker.Write | None]], options: ReadOptions
+    ) -> Generator[Iterator[Page | bytes], None, None]:
+        """Like `stream_many`, but a short file is also written by its worker, which spares us.
+
+        Its output then comes first, and its pages have no blocks.
+        """
         ended = threading.Event()
 
         def check() -> None:
             if ended.is_set() or (options.cancel and options.cancel.is_set()):
                 raise CancelledError
 
-        def read(task: _Task) -> tuple[_Task, bytes, InputError | None]:
+        def run(task: _Task) -> Iterator[Page | bytes]:
+            if task.write:
+                arguments = task.content, task.options, task.write
+                packed, output = self._call(worker.convert, *arguments, check=check)
+                return iter([output, *worker.unpack(packed)])
             with named_errors(task.source):
-                return task, *self._call(worker.read, task.content, task.options, check=check)
+                packed, error = self._call(worker.read, task.content, task.options, check=check)
+            return _pages(packed, error, task)
 
-        def pages(results: Iterator[tuple[_Task, bytes, InputError | None]]) -> Iterator[Page]:
-            for task, packed, error in results:
-                yield from worker.unpack(packed)
-                if error:
-                    with named_errors(task.source):
-                        raise error
-
-        files = (self._tasks(source, options) for source in sources)
-        with closing(map_ahead(read, files, TASKS_A_WORKER * self._count, ended.set)) as groups:
-            yield from map(pages, groups)
+        files = (self._tasks(source, options, write) for source, write in jobs)
+        with closing(map_ahead(run, files, TASKS_A_WORKER * self._count, ended.set)) as groups:
+            yield from map(chain.from_iterable, groups)
 
     def detect(self, image: Source) -> list[Quad]:
         return self._call(worker.detect, to_pixels(image, self.limits))
@@ -114,7 +123,9 @@ class WorkerPool:
         self._is_closed = True
         _stop_all(self._idle)
 
-    def _tasks(self, source: Source, options: ReadOptions) -> Generator[_Task, None, None]:
+    def _tasks(
+        self, source: Source, options: ReadOptions, write: worker.Write | None
+    ) -> Generator[_Task, None, None]:
         sent = replace(options, cancel=None)
         if isinstance(source, np.ndarray):  # the caller may refill it while we read ahead
             yield _Task(source, source.copy(), sent)
@@ -130,6 +141,9 @@ class WorkerPool:
             stream = io.BytesIO(source) if isinstance(source, bytes) else source
             owner = _Opened(stream, self.limits)
             numbers = page_numbers(owner.file, options, self.limits)
+        if write and len(numbers) <= MOST_PAGES:
+            yield _Task(source, owner.file.content, sent, owner, write)
+            return
         step = min(max(len(numbers) // (TASKS_A_WORKER * self._count), 1), MOST_PAGES)
         for start in range(0, len(numbers), step):
             # The options as given, where they can be: an animation warns unless pages are named.
@@ -163,7 +177,7 @@ class WorkerPool:
     def _start(self) -> tuple[Child, Engine]:
         with ExitStack() as on_failure:
             try:
-                child = Child(_ENVIRONMENT)
+                child = Child()
                 on_failure.callback(child.stop)
                 engine = child.call(worker.start, self._options, self.models)
             except (ChildDied, OSError) as error:
@@ -175,6 +189,13 @@ class WorkerPool:
             on_failure.pop_all()
         self.failure = None
         return child, engine
+
+
+def _pages(packed: bytes, error: InputError | None, task: _Task) -> Iterator[Page]:
+    yield from worker.unpack(packed)
+    if error:
+        with named_errors(task.source):
+            raise error
 
 
 def _stop_all(idle: "LifoQueue[Child | None]") -> None:

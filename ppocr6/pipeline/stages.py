@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from ppocr6.common.arrays import Pixels
 from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.inference.backend import Backend
+from ppocr6.pipeline.script_models import ScriptModels
 from ppocr6.recognition import RecognitionModel, Recognizer
+from ppocr6.recognition.routing import Router, scripts_of
 from ppocr6.weights import ModelSet
 
 if TYPE_CHECKING:
     from ppocr6.vlm import Refiner
-
-FASTEST = "PP-OCRv6_tiny_rec"
 
 
 class Stages:
@@ -30,9 +30,14 @@ class Stages:
             config = model.recognizer_config()
             network = backend.recognizer(model, config, lazy=tier > 0)
             tiers.append(RecognitionModel(network, config, model.name, model.label))
-        self.cascade = Recognizer(tiers)
-        # Tiny alone is chosen for speed, and a second look would cost it a sixth.
-        self.looks_twice = models.recognizers[-1].name != FASTEST
+        router = None
+        if models.other_scripts:
+            others = ScriptModels(backend, models.other_scripts)
+            router = Router(others.classifier, scripts_of(tiers), others.recognizer_for)
+        self.cascade = Recognizer(tiers, router, models.script)
+        self._for_scenes = Recognizer(tiers[-1:], router, models.script)
+        self.looks_twice = models.looks_twice
+        # These check a text layer, which tells its own script.
         self.first_tier = Recognizer(tiers[:1])
         self.top_tier = Recognizer(tiers[-1:])
 
@@ -43,4 +48,4 @@ class Stages:
         """
         if is_mostly_paper(pixels):
             return self.detectors[0], self.cascade, True
-        return self.detectors[-1], self.top_tier, False
+        return self.detectors[-1], self._for_scenes, False

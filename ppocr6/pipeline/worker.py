@@ -1,7 +1,10 @@
 """What a process of the `WorkerPool` runs."""
 
+import io
+from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import Any
+from dataclasses import replace
+from typing import IO, Any
 
 import msgspec
 
@@ -17,6 +20,8 @@ from ppocr6.weights import ModelSet
 # Pages travel as MessagePack, which the coordinating process loads far faster than a pickle.
 pack = msgspec.msgpack.Encoder(enc_hook=lambda number: number.item()).encode  # one of numpy's
 unpack = msgspec.msgpack.Decoder(list[Page]).decode
+
+Write = Callable[[Iterable[Page], IO[bytes]], object]
 
 _pipeline: Pipeline
 
@@ -39,6 +44,15 @@ def read(content: Any, options: ReadOptions) -> tuple[bytes, InputError | None]:
         failure = type(error)(str(error).removeprefix(f"{name_of(content)}: "))
     heap.trim_now_and_then()
     return pack(pages), failure
+
+
+def convert(content: Any, options: ReadOptions, write: Write) -> tuple[bytes, bytes]:
+    """A whole file's pages, without their blocks, and what `write` made of them."""
+    with closing(_pipeline.stream_many([content], options)) as files:
+        pages = list(next(files))
+    write(pages, output := io.BytesIO())
+    heap.trim_now_and_then()
+    return pack([replace(page, blocks=(), vlm=None) for page in pages]), output.getvalue()
 
 
 def detect(pixels: Pixels) -> list[Quad]:

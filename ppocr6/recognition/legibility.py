@@ -1,6 +1,7 @@
 """Which lines count as text, and telling the user of those that could not be read."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
@@ -37,9 +38,12 @@ def assess(
     """A page's lines, each with its status, and the page's warnings."""
     found = with_bold(_without_icons(_without_show_through(found)))
     found = without_stray_accents(_without_scraps(found, text_layer))
-    warnings = warnings_for(found)
+    warnings = warnings_for([item for item in found if not item.unreadable_script])
+    warnings += _unreadable_scripts(found)
 
     def with_status(item: RecognizedLine) -> RecognizedLine:
+        if item.unreadable_script:
+            return replace(item, status="patchy")
         if not is_text(item, min_confidence):
             return replace(item, status="dropped")
         return replace(item, status="patchy") if warnings and item.unread >= PATCHY else item
@@ -49,6 +53,8 @@ def assess(
 
 def is_text(item: RecognizedLine, min_confidence: float) -> bool:
     text, confidence = item.line.text, item.line.confidence
+    if item.unreadable_script:
+        return True
     if not text or (not any(map(str.isalnum, text)) and item.unread > 0.5):  # a lost line's stop
         return False
     if len(text) <= SCRAP and not text.isdigit():  # a mean over so few says too little
@@ -75,7 +81,7 @@ def _without_scraps(
         is_sure = min(word.confidence for word in line.words) >= LEGIBLE
         return (is_large or (bool(text_layer) and len(line.text) <= SCRAP)) and not is_sure
 
-    return [item for item in found if not is_scrap(item.line)]
+    return [item for item in found if item.unreadable_script or not is_scrap(item.line)]
 
 
 def _without_show_through(found: Sequence[RecognizedLine]) -> list[RecognizedLine]:
@@ -90,14 +96,14 @@ def _without_show_through(found: Sequence[RecognizedLine]) -> list[RecognizedLin
 
 
 def _without_icons(found: Sequence[RecognizedLine]) -> list[RecognizedLine]:
-    """Icons are mostly read as Chinese characters, which never stand alone on a page."""
+    """On a page with other Chinese text, a doubtful character is likelier than an icon."""
     texts = [item.line.text for item in found]
     is_latin = sum(map(len, texts)) >= LATIN_PAGE
     is_latin = is_latin and all(len(SQUARE.findall(text)) < 2 for text in texts)
     kept = []
     for item, text in zip(found, texts, strict=True):
         is_square = bool(SQUARE.match(text)) and text[0].isalpha()
-        if is_latin and is_square and len(text) == 1:
+        if is_latin and item.is_icon:
             continue
         if item.bare_line and (is_latin or not is_square):
             item = replace(item, line=item.bare_line)
@@ -107,10 +113,7 @@ def _without_icons(found: Sequence[RecognizedLine]) -> list[RecognizedLine]:
 
 def warnings_for(found: Sequence[RecognizedLine]) -> tuple[str, ...]:
     if looks_vietnamese(" ".join(item.line.text for item in found)):
-        return (
-            "the text looks Vietnamese, which no model or --lang can spell: "
-            "letters with tone marks are missing or wrong",
-        )
+        return (f"the text looks Vietnamese, and letters with tone marks are missing; {ADVICE}",)
     quads = np.array([item.line.quad for item in found], np.float32).reshape(-1, 4, 2)
     aspects = lengths(quads) / heights(quads)
     aspects[aspects < LINE_LIKE] = 0
@@ -127,8 +130,19 @@ def warnings_for(found: Sequence[RecognizedLine]) -> tuple[str, ...]:
     return ()
 
 
+def _unreadable_scripts(found: Sequence[RecognizedLine]) -> tuple[str, ...]:
+    counts = Counter(item.unreadable_script for item in found if item.unreadable_script)
+    return tuple(
+        f"{count} line{'s are' if count > 1 else ' is'} in the {script.title()} script, "
+        f"which no model at hand can read, so U+FFFD stands for the text"
+        for script, count in counts.most_common()
+    )
+
+
 def _cause(found: Sequence[RecognizedLine], is_poor: np.ndarray) -> str:
     """Another script gives look-alikes, which seldom make words."""
+    if any(item.model for item in found):  # its script is known
+        return DAMAGE
     lines = (item.line for item, poor in zip(found, is_poor, strict=True) if poor)
     spellings = [spelling_of(word.text) for line in lines for word in line.words]
     listed = spellings.count(Spelling.LISTED)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import cv2
 
+from ppocr6.common.look_alikes import shared_by
 from ppocr6.inference.backend import WIDEST, RecognitionNetwork
 from ppocr6.recognition.ctc import Character, Decoder
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
@@ -34,16 +35,18 @@ class RecognitionModel:
     def __init__(
         self, network: RecognitionNetwork, config: RecognizerConfig, name: str, label: str
     ) -> None:
-        self._name = name
+        self.name = name
         self.label = label
         self.characters = frozenset(config.characters)
+        self.twins = shared_by(self.characters)
         self.right_to_left = config.right_to_left
         self._network = network
         self._height = config.height
         # Other networks read at the width that they were trained for.
         self._stretch = config.stretch or (None if name in ROOM else 1.0)
         self._decoder = Decoder(config.characters, label)
-        self._classes_of = lru_cache(maxsize=16)(self._decoder.classes_of)
+        to_twins, classes_of = str.maketrans(self.twins), self._decoder.classes_of
+        self._classes_of = lru_cache(maxsize=16)(lambda text: classes_of(text.translate(to_twins)))
 
     def read(
         self,
@@ -69,7 +72,7 @@ class RecognitionModel:
     def _read_window(
         self, crop: LineCrop, left: int, right: int, allowed: str | None
     ) -> list[Character]:
-        zoom = (self._stretch or _stretch_for(crop, ROOM[self._name])) * self._height / HEIGHT
+        zoom = (self._stretch or _stretch_for(crop, ROOM[self.name])) * self._height / HEIGHT
         width = max(1, round((right - left) * zoom / STRIDE)) * STRIDE
         width = min(width, WIDEST * self._height)
         pixels = cv2.resize(crop.pixels[:, left:right], (width, self._height))

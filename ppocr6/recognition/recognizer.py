@@ -11,9 +11,10 @@ from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
 from ppocr6.common.geometry import aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
-from ppocr6.common.scripts import is_numeric
+from ppocr6.common.scripts import HAN, LATIN, is_numeric, script_of_letter
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
+from ppocr6.recognition.alphabets import in_one_alphabet
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
 from ppocr6.recognition.ctc import Character
@@ -21,12 +22,13 @@ from ppocr6.recognition.grounds import may_lack_spaces, on_one_ground
 from ppocr6.recognition.leaders import without_leaders
 from ppocr6.recognition.legibility import LINE_LIKE
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
-from ppocr6.recognition.line_orientation import CLEARLY, ON_ITS_HEAD, SURE, read_any_way
+from ppocr6.recognition.line_orientation import CLEARLY, SURE, read_any_way
 from ppocr6.recognition.model import RecognitionModel
-from ppocr6.recognition.page_orientation import ALL_SAMPLES, PageOrientation, page_orientation
+from ppocr6.recognition.page_orientation import PageOrientation, page_orientation
 from ppocr6.recognition.patterns import by_pattern
 from ppocr6.recognition.raised import with_raised_digits
 from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.routing import Router
 from ppocr6.recognition.symbols import as_symbol, starts_with_icon, without_icon
 from ppocr6.recognition.typeface import measure_type
 from ppocr6.recognition.words import to_line
@@ -40,17 +42,36 @@ DENSE = 0.42  # a share of its box that print seldom covers
 GUESS, SCRAPS = 0.45, 6  # the most confidence and characters that a picture is read with
 SNIPPET = 0.4  # a box this share of the picture's height suggests a crop of one line
 SURE_SNIPPET = 0.75  # the confidence that a crop needs where the detector saw nothing
+SURE_CHARACTER = 0.9  # the certainty that a lone Chinese character needs on a Latin page
 SURE_CAPITAL = 0.3  # the rest of its probability may go to its small letter
 
 _CAPITALS = ascii_uppercase + "ÀÂÄÇÉÈÊÎÔÖÜ"
 
 
 class Recognizer:
-    def __init__(self, tiers: Sequence[RecognitionModel]) -> None:
-        """`tiers` come cheapest first."""
+    def __init__(
+        self, tiers: Sequence[RecognitionModel], router: Router | None = None, script: str = LATIN
+    ) -> None:
+        """`tiers` come cheapest first. With a `router`, lines in other scripts go elsewhere.
+
+        Without one, `script` is what the user has named.
+        """
         self._tiers = tiers
+        self._router = router
+        self._script = router.page.main if router else script
+
+    def for_page(
+        self, picture: Pixels, quads: Floats, may_download: bool, tasks: TaskGroup
+    ) -> "Recognizer":
+        """One that knows which scripts to expect."""
+        if not self._router:
+            return self
+        router = replace(self._router, may_download=may_download)
+        return Recognizer(self._tiers, router.for_page(picture, quads, tasks))
 
     def page_orientation(self, picture: Pixels, quads: Floats, tasks: TaskGroup) -> PageOrientation:
+        if self._router and (turns := self._router.page.turns) is not None:
+            return PageOrientation(turns, False)
         return page_orientation(picture, quads, self._tiers, tasks)
 
     def read_crops(
@@ -96,11 +117,14 @@ class Recognizer:
         if (aspects > LINE_LIKE).any():
             return True
 
-        def read(quad: Floats) -> bool:
-            readings = read_any_way(lambda q: self._draft(picture, q, None), quad)
-            return any(r.letters > 1 and r.confidence > ON_ITS_HEAD for r in readings)
+        def is_text(quad: Floats) -> bool:
+            if self._router:
+                return self._router.classify(LineCrop.cut(picture, quad)).no_text < 1 / 2
+            return any(
+                r.letters for r in read_any_way(lambda q: self._draft(picture, q, None), quad)
+            )
 
-        return any(tasks.map(read, list(quads[np.argsort(-aspects)[:ALL_SAMPLES]])))
+        return any(tasks.map(is_text, list(quads)))
 
     def read_parts(
         self, picture: Pixels, quads: Sequence[Floats], allowed: str | None, tasks: TaskGroup
@@ -142,23 +166,20 @@ class Recognizer:
         if self._is_mirrored(draft):
             line = to_line(draft, False)
             return RecognizedLine(line, contrast=draft.crop.contrast, is_mirrored=True)
-        reading = escalate(draft, self._tiers, allowed, is_lone)
-        in_column = False
-        if may_be_column(reading, turns):
-            stood = Reading.of(self._tiers[0], stand_up(draft.crop), allowed)
-            stood = escalate(stood, self._tiers, allowed)
-            # Standing up what already stood makes it unreadable.
-            in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
-            if (
-                in_column
-                and len(stood.chars) * stood.confidence > len(reading.chars) * reading.confidence
-            ):
-                reading = stood
+        routed = self._router.route(draft) if self._router and not allowed else None
+        if routed and not routed.model:
+            line = to_line(routed.reading, False)
+            return RecognizedLine(line, 1, draft.crop.strokes, unreadable_script=routed.script)
+        model = routed.model if routed and routed.model else self._tiers[0]
+        if routed:
+            reading, in_column = routed.reading, False
+        else:
+            reading, in_column = self._with_all_tiers(draft, allowed, turns, is_lone)
         reading = by_pattern(reading, allowed)
         if not allowed and not in_column:
             reading = with_raised_digits(as_symbol(reading), self._read_digits)
         size, stroke_width = measure_type(reading)
-        style = self._tiers[0].right_to_left, Font(size=round(size, 1)) if size else None
+        style = model.right_to_left, Font(size=round(size, 1)) if size else None
         return RecognizedLine(
             to_line(reading, *style),
             reading.unread,
@@ -168,7 +189,32 @@ class Recognizer:
             size,
             stroke_width,
             bare_line=to_line(without_icon(reading), *style) if starts_with_icon(reading) else None,
+            model=model.name if routed else None,
+            is_icon=self._is_icon(reading),
         )
+
+    def _with_all_tiers(
+        self, draft: Reading, allowed: str | None, turns: int, is_lone: bool
+    ) -> tuple[Reading, bool]:
+        """And whether its characters stand upright in a column."""
+        reading = escalate(draft, self._tiers, allowed, is_lone)
+        reading = in_one_alphabet(reading, self._tiers[-1], self._script, allowed)
+        if not may_be_column(reading, turns):
+            return reading, False
+        stood = Reading.of(self._tiers[0], stand_up(draft.crop), allowed)
+        stood = escalate(stood, self._tiers, allowed)
+        # Standing up what already stood makes it unreadable.
+        in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
+        is_better = len(stood.chars) * stood.confidence > len(reading.chars) * reading.confidence
+        return stood if in_column and is_better else reading, in_column
+
+    def _is_icon(self, reading: Reading) -> bool:
+        """Icons are mostly read as Chinese characters."""
+        if len(reading.chars) != 1 or script_of_letter(reading.text[0]) != HAN:
+            return False
+        if reading.chars[0].certainty < SURE_CHARACTER:
+            return True
+        return bool(self._router and self._router.classify(reading.crop).no_text > 1 / 2)
 
     def _read_digits(self, crop: LineCrop) -> list[Character]:
         return self._tiers[-1].read(crop, digits)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ppocr6.common.geometry import as_tuples, slices
-from ppocr6.common.scripts import SQUARE, has_right_to_left
+from ppocr6.common.scripts import SQUARE, UNREADABLE, has_right_to_left
 from ppocr6.document import Font, Line, Word, join_words
 from ppocr6.recognition.confidence import word_confidence
 from ppocr6.recognition.ctc import Character, text_of
@@ -48,7 +48,7 @@ def to_line(reading: Reading, right_to_left: bool, font: Font | None = None) -> 
     ranges = split_words(chars)
     bounds = [_in_paper(crop, x) for x in boundaries(chars, ranges, crop.width)]
     spans = [
-        _inked_span(crop, max(left, chars[r[0]].x - REACH), min(right, chars[r[-1]].x + REACH))
+        _inked_span(crop, *_reach(chars, r, left, right))
         for r, (left, right) in zip(ranges, pairwise(bounds), strict=True)
     ]
     fractions = np.array([(0, crop.width), *spans]) / crop.width
@@ -72,6 +72,15 @@ def to_line(reading: Reading, right_to_left: bool, font: Font | None = None) -> 
     if right_to_left and has_right_to_left(reading.text):
         words = _as_typed(words)
     return Line(words=tuple(words), quad=quad)
+
+
+def _reach(chars: list[Character], word: range, left: float, right: float) -> tuple[float, float]:
+    """The stretch that may hold a word's ink. One sign may stand for much that is unreadable."""
+    before, first, last = chars[word.start - 1], chars[word.start], chars[word[-1]]
+    if first.text != UNREADABLE:
+        return max(left, first.x - REACH), min(right, last.x + REACH)
+    start = before.x if word.start else 0  # it is in the middle of its stretch
+    return start, 2 * first.x - start
 
 
 def _is_struck(word: str, crop: LineCrop, span: tuple[float, float]) -> bool:

@@ -12,7 +12,6 @@ _REWORDINGS = {
     r"--break-signature \(break_signature=True\)$": "break_signature=true",
     r"give its password to write\(\) too$": "give its password",
     r"name its language with --lang .*": f"ask {_OPERATOR} to set its language",
-    r"no model or --lang can": "no model can",
     r"this needs \S+, which the heic extra .*": "this server cannot open HEIC; send a JPEG or PNG",
     r" \(--vlm-timeout\)$": "",
     r"(give --vlm-\w+|check the API key in PPOCR6_\w+)$": f"tell {_OPERATOR}",

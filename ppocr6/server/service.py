@@ -24,7 +24,7 @@ class OCRService:
     def pages(
         self, source: Source, slot: Slot, options: ReadOptions
     ) -> Generator[Page, None, None]:
-        options = replace(options, cancel=slot.cancel)
+        options = replace(options, cancel=slot.cancel, download=False)
         with closing(self._ocr.stream_many([source], **vars(options))) as files:
             for index, page in enumerate(next(files)):
                 self._pages.inc()

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ppocr6.common.scripts import LATIN, script_of
 from ppocr6.document import FALLBACK_WARNING
 from ppocr6.errors import ModelError, OptionError
 from ppocr6.weights.hub import UnavailableError
 from ppocr6.weights.languages import Language, find_language
-from ppocr6.weights.model import CONFIG_FILE, NETWORK_FILE, DetectorConfig, Model
+from ppocr6.weights.model import CONFIG_FILE, NETWORK_FILE, DetectorConfig, Model, official
 from ppocr6.weights.presets import PRESETS, Preset
+from ppocr6.weights.scripts import OtherScripts
 from ppocr6.weights.store import holds, locate, locate_in, named_root
 
 BUILTIN = Path(__file__).with_name("builtin")
@@ -30,6 +32,13 @@ class ModelSet:
     detectors: tuple[Model, ...]
     recognizers: tuple[Model, ...]
     warnings: tuple[str, ...] = ()  # for each page that they read, if they are a fallback
+    other_scripts: OtherScripts | None = None  # None if lines are not routed by their script
+    script: str = LATIN  # of the language that was named
+
+    @property
+    def looks_twice(self) -> bool:
+        """Tiny alone is chosen for speed, and a second look would cost it a sixth."""
+        return f"{self.recognizers[-1].name}_onnx" not in PRESETS["tiny"].recognizers
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -45,12 +54,22 @@ def choose(
     """
     language = None if lang is None else find_language(lang)
     if model == "builtin":
-        choice = ModelSet((_own(BUILTIN / "det"),), (_own(BUILTIN / "rec"),))
+        choice, others = ModelSet((builtin("det"),), (builtin("rec"),)), OtherScripts()
     elif isinstance(model, str) and model in PRESETS:
         choice = _official(model, language, fallback and model == "auto")
+        others = OtherScripts.under(named_root(), model == "auto" and not choice.warnings)
     else:
-        choice = _from_folder(_folder(model), language, fallback)
-    return _narrow(choice, language)
+        choice = _from_folder(folder := _folder(model), language, fallback)
+        others = OtherScripts.under(folder, False)
+    if language:
+        return replace(_narrow(choice, language), script=script_of(language.letters))
+    # A recogniser of the user's own may have been trained on what the classifier has never seen.
+    is_known = all(each.is_official or each == builtin("rec") for each in choice.recognizers)
+    return replace(choice, other_scripts=others if is_known else None)
+
+
+def builtin(task: str) -> Model:
+    return Model(f"builtin_{task}", "builtin", _network_in(BUILTIN / task))
 
 
 def with_language(preset: Preset, language: Language | None) -> Preset:
@@ -87,15 +106,15 @@ def _substitutes(
     if name := _best_held(root, language):
         preset = with_language(PRESETS[name], language)
         yield _assemble(preset, locate, detector, recognizer), f"the {name} model, which is at hand"
-    detectors = (detector or _own(BUILTIN / "det"),)
+    detectors = (detector or builtin("det"),)
     label = "the built-in detector, which is less accurate"
     if recognizer:
         yield ModelSet(detectors, (recognizer,)), label
     elif language and language.recognizer and holds(language.recognizer, root):
         yield _assemble(Preset((), (language.recognizer,)), locate, *detectors), label
     else:
-        label = "the built-in model, which is less accurate and reads only Latin-script print"
-        yield ModelSet(detectors, (_own(BUILTIN / "rec"),)), label
+        label = "the built-in model, which is less accurate and has fewer scripts"
+        yield ModelSet(detectors, (builtin("rec"),)), label
 
 
 def _assemble(
@@ -105,9 +124,7 @@ def _assemble(
     recognizer: Model | None = None,
 ) -> ModelSet:
     def model(repository: str) -> Model:
-        label = repository.removeprefix("PP-OCRv6_").partition("_")[0]
-        name = repository.removesuffix("_onnx")
-        return Model(name, label, find(repository) / NETWORK_FILE, is_official=True)
+        return official(repository, find(repository))
 
     return ModelSet(
         (detector,) if detector else tuple(map(model, preset.detectors)),
@@ -172,10 +189,16 @@ def _network_in(folder: Path) -> Path:
 
 def _narrow(choice: ModelSet, language: Language | None) -> ModelSet:
     """Keep the recognisers that can spell the language: the others would drop its letters."""
+    if (
+        language
+        and language.is_builtin_only
+        and all(each.is_official for each in choice.recognizers)
+    ):
+        return replace(choice, recognizers=(builtin("rec"),))
     if not language or language.recognizer == f"{choice.recognizers[-1].name}_onnx":
         return choice
     missing = {
-        recognizer: set(language.letters).difference(recognizer.recognizer_config().characters)
+        recognizer: set(language.letters).difference(recognizer.recognizer_config().letters)
         for recognizer in choice.recognizers
     }
     if recognizers := tuple(

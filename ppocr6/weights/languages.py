@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ppocr6.common.scripts import SCRIPTS, VIETNAMESE
 from ppocr6.errors import OptionError
 
 
@@ -11,6 +12,11 @@ class Language:
     name: str
     letters: str  # a dictionary that lacks one of these cannot spell it
     recognizer: str | None = None  # a repository, if PP-OCRv6 does not know the script
+
+    @property
+    def is_builtin_only(self) -> bool:
+        """No official dictionary has the letters of Vietnamese."""
+        return SCRIPTS[VIETNAMESE] in self.letters
 
 
 # Each row has a name, then the codes of ISO 639, Tesseract and PaddleOCR.
@@ -102,11 +108,11 @@ _OTHER_SCRIPTS = {
     "th": {"Thai th tha": "ก"},
 }
 
-_VIETNAMESE = ("vietnamese", "vi", "vie")
+_BUILTIN = {"Vietnamese vi vie": "ăâđêôơưếợ"}
 
 LANGUAGES = {
     alias: Language(row.split()[0], letters, prefix and f"{prefix}_PP-OCRv5_mobile_rec_onnx")
-    for prefix, rows in [(None, _PP_OCRV6), *_OTHER_SCRIPTS.items()]
+    for prefix, rows in [(None, _PP_OCRV6 | _BUILTIN), *_OTHER_SCRIPTS.items()]
     for row, letters in rows.items()
     for alias in row.lower().split()
 }
@@ -131,11 +137,6 @@ def _find_one(lang: str) -> Language:
     for length in range(len(tags), 0, -1):
         if language := LANGUAGES.get("-".join(tags[:length])):
             return language
-    if tags[0] in _VIETNAMESE:
-        raise OptionError(
-            "no official model can spell Vietnamese: the dictionaries lack letters such as "
-            "ế and ợ. `ppocr6 train` can add them to a model of your own"
-        )
     raise OptionError(
         f"no model is known for the language {lang!r}. Give a code such as en, de, zh, ja or ru, "
         "or a script: latin, chinese, japanese, korean, cyrillic, greek, arabic, devanagari, "

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import yaml
 
+from ppocr6.common.look_alikes import shared_by
 from ppocr6.errors import ModelError, one_line
 
 NETWORK_FILE = "inference.onnx"
@@ -31,11 +32,24 @@ class RecognizerConfig:
     right_to_left: bool = False  # it emits characters as they stand, the last one read first
 
     @property
+    def letters(self) -> frozenset[str]:
+        """All that it can spell, with the look-alikes that share a class."""
+        own = frozenset(self.characters)
+        return own.union(shared_by(own))
+
+    @property
     def class_count(self) -> int:
         return len(self.characters) + 2
 
 
-Config: TypeAlias = DetectorConfig | RecognizerConfig
+@dataclass(frozen=True, slots=True)
+class ClassifierConfig:
+    scripts: tuple[str, ...]  # class 0 is no text; then come these upright, and upside down
+    height: int
+    stretch: float
+
+
+Config: TypeAlias = DetectorConfig | RecognizerConfig | ClassifierConfig
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +72,16 @@ class Model:
             raise ModelError(f"{self.onnx.parent} holds a detector where a recogniser should be")
         return config
 
+    def classifier_config(self) -> ClassifierConfig:
+        if not isinstance(config := self.config(), ClassifierConfig):
+            raise ModelError(f"{self.onnx.parent} holds no line classifier")
+        return config
+
+
+def official(repository: str, folder: Path) -> Model:
+    label = repository.removeprefix("PP-OCRv6_").partition("_")[0]
+    return Model(repository.removesuffix("_onnx"), label, folder / NETWORK_FILE, is_official=True)
+
 
 def read_config(path: Path) -> Config:
     """Read an `inference.yml`, official or ours."""
@@ -73,6 +97,8 @@ def read_config(path: Path) -> Config:
             return _recognizer_config(settings)
         if "box_thresh" in settings["PostProcess"]:
             return _detector_config(settings)
+        if "scripts" in settings["PostProcess"]:
+            return _classifier_config(settings)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from error
     except KeyError as error:
@@ -106,6 +132,12 @@ def _recognizer_config(settings: dict[str, Any]) -> RecognizerConfig:
         right_to_left="\N{ARABIC LETTER ALEF}" in characters
         or "\N{HEBREW LETTER ALEF}" in characters,
     )
+
+
+def _classifier_config(settings: dict[str, Any]) -> ClassifierConfig:
+    _, height, _ = _steps(settings)["RecResizeImg"]["image_shape"]
+    scripts, stretch = settings["PostProcess"]["scripts"], settings["ppocr6"]["stretch"]
+    return ClassifierConfig(tuple(scripts), int(height), float(stretch))
 
 
 def _steps(settings: dict[str, Any]) -> dict[str, Any]:

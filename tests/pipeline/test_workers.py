@@ -80,7 +80,7 @@ def test_health_tells_when_no_worker_can_start_and_none_outlives_the_engine(monk
         for process in processes_of(ocr):
             process.kill()
         with monkeypatch.context() as patch, pytest.raises(OCRError, match="cannot be started"):
-            patch.setattr("ppocr6.pipeline.pool.Child", lambda _: open("/no/such/python"))  # noqa: SIM115, PTH123
+            patch.setattr("ppocr6.pipeline.pool.Child", lambda: open("/no/such/python"))  # noqa: SIM115, PTH123
             ocr.read(PAGES[0])
         assert client.get("/health").status_code == 503
         assert ocr.read(PAGES[0]).text and client.get("/health").status_code == 200

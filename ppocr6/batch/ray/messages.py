@@ -73,6 +73,9 @@ class PackedModels:
 
 def _with_each(change: Callable[[Model], Model], models: ModelSet) -> ModelSet:
     detectors, recognizers = map(change, models.detectors), map(change, models.recognizers)
+    if others := models.other_scripts:
+        held = {script: change(model) for script, model in others.held.items()}
+        models = replace(models, other_scripts=replace(others, held=held))
     return replace(models, detectors=tuple(detectors), recognizers=tuple(recognizers))
 
 

@@ -97,7 +97,7 @@ class Worker:
 
         def work() -> None:
             reported = report_warnings(job, pages, self._warnings.append)
-            self._config.conversion.write(job, reported, source, output)
+            self._config.conversion.write(job, source, reported, output)
             if isinstance(job.output, Url):
                 job.output.write_bytes(output.getvalue())
 

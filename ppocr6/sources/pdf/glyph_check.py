@@ -4,6 +4,7 @@ Each distinct glyph of a font is compared with its pixels once for the document.
 that reads otherwise are read again where they stand. A font with many such glyphs is left to OCR.
 """
 
+import heapq
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -38,6 +39,7 @@ _SURE, _LEGIBLE, _CERTAIN = 0.9, 0.7, 0.97  # confidences
 _ALIKE = 0.6  # similarity of two texts
 _LATIN_END = "\u0250"  # every recogniser knows what the characters before it look like
 _ONLY_LATIN = set("dfghijlqszDFGJLQSUVW")  # few letters of other scripts look like these
+_IN_LIGATURES = set("fitlThkb")  # a ligature may pass for one of these
 _LOOK_ALIKES = (
     "il1|!/ıí[]ł",
     "o0ø°º",
@@ -114,8 +116,8 @@ class GlyphCheck:
         for sample, reading in zip(
             samples, self._read(samples, pixels, _MARGINS[0], quick=True), strict=True
         ):
-            if reading and _is_plainly_right(sample, reading):
-                agreed = waiting & {keys[id(glyph)] for glyph in sample.glyphs}
+            if reading:
+                agreed = waiting & {keys[id(glyph)] for glyph in _plainly_right(sample, reading)}
                 self._agrees |= dict.fromkeys(agreed, True)
                 waiting -= agreed
         for margin, rows in zip(_MARGINS, (lines, lines[::-1]), strict=True):
@@ -186,13 +188,29 @@ def _worth_checking(keys: list[_Key]) -> set[_Key]:
 
 
 def _covering(lines: Sequence[_Row], keys: dict[int, _Key], wanted: set[_Key]) -> Iterator[_Sample]:
-    """Samples that show each of the `wanted` glyphs."""
-    for line in lines:
-        for index, word in enumerate(line):
-            if any(keys[id(glyph)] in wanted for glyph in word.glyphs) and _is_legible(word):
-                sample = _sample(line, index)
-                wanted -= {keys[id(glyph)] for glyph in sample.glyphs}
-                yield sample
+    """Few samples that together show each of the `wanted` glyphs.
+
+    The word that shows the most for its length is taken next. Earlier lines win a tie.
+    """
+    words = [(line, i) for line in lines for i in range(len(line))]
+    shown = [wanted.intersection([keys[id(g)] for g in line[i].glyphs]) for line, i in words]
+
+    def rank(place: int) -> tuple[float, int]:
+        line, index = words[place]
+        return -len(shown[place] & wanted) / (len(line[index].glyphs) + _CONTEXT), place
+
+    queue = sorted(rank(place) for place in range(len(words)) if shown[place])
+    while queue and wanted:
+        _, place = heapq.heappop(queue)
+        line, index = words[place]
+        if wanted.isdisjoint(shown[place]) or not _is_legible(line[index]):
+            continue
+        if queue and rank(place) > queue[0]:  # others have shown some of its glyphs since
+            heapq.heappush(queue, rank(place))
+            continue
+        sample = _sample(line, index)
+        wanted -= {keys[id(glyph)] for glyph in sample.glyphs}
+        yield sample
 
 
 def _sample(line: _Row, index: int) -> _Sample:
@@ -257,15 +275,22 @@ def _aligned(glyphs: list[Glyph], reading: Line | None) -> list[_Seen]:
     ]
 
 
-def _is_plainly_right(sample: _Sample, reading: Line) -> bool:
-    """It reads as claimed, and has no odd word that a misread ligature could have made."""
+def _plainly_right(sample: _Sample, reading: Line) -> list[Glyph]:
+    """The glyphs that read as claimed, but not those of an odd word that may be ligatures."""
     claim = "".join(word.text for word in sample.context)
+    if has_right_to_left(claim) or re.search(r"[a-z]\d|\d[a-z]{3}", claim):
+        return []
+    is_sound = all(map(is_word, re.findall(r"[^\W\d_]{3,}", reading.text)))
     is_same = _fold(claim) == _fold("".join(word.text for word in reading.words))
-    return (
-        is_same
-        and all(map(is_word, re.findall(r"[^\W\d_]{3,}", reading.text)))
-        and not re.search(r"[a-z]\d|\d[a-z]{3}", claim)
-    )
+    if is_same and is_sound:
+        return sample.glyphs
+    return [
+        glyph
+        for glyph, seen in zip(sample.glyphs, _aligned(sample.glyphs, reading), strict=True)
+        if glyph.text == seen.text
+        and seen.confidence > _CERTAIN
+        and glyph.text not in _IN_LIGATURES
+    ]
 
 
 def _verdicts(sample: _Sample, reading: Line | None) -> Iterator[bool | None]:

@@ -18,7 +18,6 @@ from ppocr6.options import Limits, ReadOptions
 
 _MOST_IDLE = 4  # children that are kept for later files
 _BYTES_PER_PIXEL = 12  # of room for the bitmaps, if the caller names a dpi
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class _Drawer(Child):
@@ -40,7 +39,7 @@ class IsolatedPdf:
         """Runs a function of `drawing`, within the limits. `subject` names the page in messages."""
         drawer = None
         try:
-            drawer = _borrow(self._token) or _Drawer(_ENVIRONMENT)
+            drawer = _borrow(self._token) or _Drawer()
             is_open, drawer.holds = drawer.holds == self._token, self._token
             file = None if is_open else (self._content, self._options.password)
             started = _cpu_seconds(drawer)
