@@ -64,6 +64,12 @@ class Box:
         left, top = max(self.left, other.left), max(self.top, other.top)
         return Box(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
 
+    def overlap(self, other: "Box") -> float:
+        """The area that the two share, as a share of the smaller."""
+        shared = self.within(other)
+        smaller = min(self.width * self.height, other.width * other.height)
+        return max(shared.width, 0) * max(shared.height, 0) / max(smaller, 1)
+
     def quad(self, angle: float) -> Quad:
         """Back on the page, where its text runs at `angle`."""
         left, top, right, bottom = _EDGES(self)

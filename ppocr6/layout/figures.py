@@ -264,7 +264,7 @@ def _merged(areas: Sequence[Box], prose: Sequence[TextLine]) -> list[Box]:
     """Boxes that overlap become one, unless that would take in text that is in neither."""
 
     def are_one(a: Box, b: Box) -> bool:
-        covered = _inside(around([a, b]), prose) if _overlap(a, b) else None
+        covered = _inside(around([a, b]), prose) if a.overlap(b) else None
         return covered is not None and all(a.holds(p.middle) or b.holds(p.middle) for p in covered)
 
     merged: list[Box] = []
@@ -278,11 +278,6 @@ def _merged(areas: Sequence[Box], prose: Sequence[TextLine]) -> list[Box]:
 
 def _is_sentence(line: TextLine) -> bool:
     return line.is_prose and is_wordy(line)
-
-
-def _overlap(one: Box, other: Box) -> bool:
-    shared = one.within(other)
-    return shared.width > 0 and shared.height > 0
 
 
 def _with_labels(area: Box, lines: Sequence[TextLine], size: float) -> list[TextLine]:
@@ -300,8 +295,8 @@ def _with_labels(area: Box, lines: Sequence[TextLine], size: float) -> list[Text
     ]
     for _ in range(LABEL_ROUNDS):
         reach = around([area, *own]).grown(LABEL_REACH * size)
-        own += [line for line in labels if _overlap(line, reach)]
-        labels = [line for line in labels if not _overlap(line, reach)]
+        own += [line for line in labels if line.overlap(reach)]
+        labels = [line for line in labels if not line.overlap(reach)]
     return own
 
 

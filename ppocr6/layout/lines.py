@@ -34,6 +34,7 @@ class TextLine(Element):
     italic: bool
     monospace: bool
     bullet: float | None = None  # the left of one that is in the pixels, though not in its text
+    starts_cell: bool = False  # however close it stands to the line before it
 
     @classmethod
     def of(cls, source: Line, frame: Frame, is_prose: bool = False) -> "TextLine":

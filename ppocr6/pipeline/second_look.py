@@ -93,7 +93,7 @@ class SecondLook:
 
     def _under_overprint(self, lines: Lines, zone: Box) -> Lines:
         """Read the lines that it touches again without it, and keep the better reading."""
-        touched = [item for item in lines if _overlap(_box(item), zone) > 0]
+        touched = [item for item in lines if _box(item).overlap(zone) > 0]
         if not touched:
             return lines
         height, width = self.pixels.shape[:2]
@@ -102,13 +102,13 @@ class SecondLook:
         part = without_colour(self.pixels, zone, area)
         corner = np.array((int(area.left), int(area.top)), np.float32)
         quads = self.detector.detect(part, self.tasks)
-        near = [_overlap(extent((quad + corner).tolist()), zone) > 0 for quad in quads]
+        near = [extent((quad + corner).tolist()).overlap(zone) > 0 for quad in quads]
         again = [
             replace(item, line=moved(item.line, lambda quads: quads + corner), bare_line=None)
             for item in self.recognizer.read_boxes(part, quads[near], 0, self.allowed, self.tasks)
         ]
         # The coloured ink's own words stay, where they stand clear of the print.
-        covered = [a for a in touched if any(_overlap(_box(a), _box(b)) > 1 / 3 for b in again)]
+        covered = [a for a in touched if any(_box(a).overlap(_box(b)) > 1 / 3 for b in again)]
         if _evidence(again) <= _evidence(covered):
             return lines
         return [item for item in lines if item not in covered] + again
@@ -122,7 +122,7 @@ class SecondLook:
         row = [item for item in lines if _box(item).top < place.y < _box(item).bottom]
         labels = [item for item in row if _box(item).gap_to(place) < LABEL_REACH * place.height]
         words = [word for item in labels for word in item.line.words]
-        own = [word.text for word in words if _overlap(extent(word.quad), place) > 1 / 3]
+        own = [word.text for word in words if extent(word.quad).overlap(place) > 1 / 3]
         has_label = any(any(map(str.isalnum, word.text)) for word in words if word.text not in own)
         # In Chinese many characters are boxes, and the networks know a check box from them.
         is_character = own and sum(bool(SQUARE.match(word.text)) for word in words) > 1
@@ -143,7 +143,7 @@ class SecondLook:
         clear, rests = [], []
         for item in lines:
             box = _box(item)
-            if _overlap(box, place) < 1 / 2:
+            if box.overlap(place) < 1 / 2:
                 clear.append(item)
                 continue
             for left, right in (box.left, place.left - 1), (place.right + 1, box.right):
@@ -160,9 +160,7 @@ class SecondLook:
 
 def _gives_way(item: RecognizedLine, marks: Lines) -> bool:
     """Whether it is a failed reading of the same ink."""
-    return any(_overlap(_box(item), _box(mark)) > 1 / 2 for mark in marks) and not is_text(
-        item, KEPT
-    )
+    return any(_box(item).overlap(_box(mark)) > 1 / 2 for mark in marks) and not is_text(item, KEPT)
 
 
 def _is_sure_mark(line: Line) -> bool:
@@ -198,13 +196,6 @@ def _quads(lines: Lines) -> Floats:
 
 def _box(item: RecognizedLine) -> Box:
     return extent(item.line.quad)
-
-
-def _overlap(one: Box, other: Box) -> float:
-    """As a share of the smaller."""
-    shared = one.within(other)
-    smaller = min(one.width * one.height, other.width * other.height)
-    return max(shared.width, 0) * max(shared.height, 0) / max(smaller, 1)
 
 
 def _evidence(lines: Lines) -> float:

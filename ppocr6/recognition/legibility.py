@@ -8,12 +8,13 @@ from statistics import median
 
 import numpy as np
 
-from ppocr6.common.geometry import heights, lengths
+from ppocr6.common.geometry import extent, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.common.scripts import SQUARE, looks_vietnamese
 from ppocr6.document import Line
 from ppocr6.recognition.accents import without_stray_accents
 from ppocr6.recognition.spelling import Spelling, spelling_of
+from ppocr6.recognition.symbols import RING
 from ppocr6.recognition.typeface import with_bold
 
 MUCH = 0.2  # of a page's text
@@ -36,7 +37,7 @@ def assess(
     found: Sequence[RecognizedLine], min_confidence: float, text_layer: Sequence[Line] = ()
 ) -> tuple[list[RecognizedLine], tuple[str, ...]]:
     """A page's lines, each with its status, and the page's warnings."""
-    found = with_bold(_without_icons(_without_show_through(found)))
+    found = with_bold(_without_icons(_without_holes(_without_show_through(found))))
     found = without_stray_accents(_without_scraps(found, text_layer))
     warnings = warnings_for([item for item in found if not item.unreadable_script])
     warnings += _unreadable_scripts(found)
@@ -93,6 +94,17 @@ def _without_show_through(found: Sequence[RecognizedLine]) -> list[RecognizedLin
         for item in found
         if not item.is_mirrored and (item.contrast >= faint or item.line.confidence >= LEGIBLE)
     ]
+
+
+def _without_holes(found: list[RecognizedLine]) -> list[RecognizedLine]:
+    """A ring among the text is a letter or a mark in a table. Outside it, it is a punch hole."""
+    rings = [x for x in found if x.line.text == RING and x.line.words[0].reader == "shape"]
+    if not rings:
+        return found
+    corners = [point for x in found if len(x.line.text) > SCRAP for point in x.line.quad]
+    text = extent(corners or [(-1, -1)])
+    holes = {id(ring) for ring in rings if not text.holds(extent(ring.line.quad).middle)}
+    return [item for item in found if id(item) not in holes]
 
 
 def _without_icons(found: Sequence[RecognizedLine]) -> list[RecognizedLine]:

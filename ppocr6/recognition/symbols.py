@@ -18,6 +18,7 @@ DASH, TICK, CROSS, NOTHING = "-", "✓", "✗", ""
 SHAPES = (DASH, TICK, CROSS)
 # What each is taken for. Any other character that a network is sure of stands.
 LOOK_ALIKES = {DASH: "1一ー_Il", TICK: "VvYy√/レ", CROSS: "", NOTHING: "0口"}
+RING, AS_RING = "O", 0.85  # too round for a zero; the confidence that it gets
 SURE = 0.9
 BY_SHAPE = 0.97  # the confidence of such a mark
 LONE_WIDTH = 3 * HEIGHT  # pixels; a wider crop is no single mark
@@ -43,6 +44,9 @@ def as_symbol(reading: Reading) -> Reading:
     if shape != DASH and (blob.top == 0 or blob.bottom == HEIGHT):  # the end of a larger letter
         shape = None
     if reading.text in tuple(LOOK_ALIKES[NOTHING]) and blob.width > ROUND * blob.height:
+        is_ring = reading.text == "0" and mark.mean() < SOLID
+        if is_ring:  # only its page can tell whether it is a hole
+            return Reading(reading.crop, [Character(RING, blob.x, AS_RING, AS_RING, "shape")])
         shape = NOTHING
     if shape is None or (reading.confidence >= SURE and reading.text not in LOOK_ALIKES[shape]):
         return reading

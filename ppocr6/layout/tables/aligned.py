@@ -21,6 +21,7 @@ from ppocr6.layout.tables.wrapping import join_wrapped_rows
 FIELD_GAP, PHRASE_GAP = 0.6, 0.5  # between lines
 SPACE, NUMBER_SPACE = 0.95, 0.6  # wide in a typewriter's font; numbers stand closer
 STAGGER = 0.75  # the most that a cell centred in height is off its neighbour's row
+CLEAR = 2  # from a stub with no heading to the first heading
 OVERFLOW_INDENT, STUB_INDENT = 3, 2.5
 OVERHANG = 0.3  # of a cell into a channel, and the narrowest gap at which a line is cut
 # Shares.
@@ -39,8 +40,8 @@ def has_cells(rows: Sequence[list[TextLine]], index: int) -> bool:
     if all(line.is_prose or len(line.source.words) == 1 for line in row):
         is_parted = any(b.left - a.right > FIELD_GAP * b.height for a, b in pairwise(row))
     else:
-        is_parted = len(_phrases(row, usual_height(row))) > 1
-    return is_parted or _is_staggered(rows, index)
+        is_parted = len(phrases_of(row, usual_height(row))) > 1
+    return is_parted or (len(row) > 1 and row[1].starts_cell) or _is_staggered(rows, index)
 
 
 def _is_staggered(rows: Sequence[list[TextLine]], index: int) -> bool:
@@ -71,7 +72,7 @@ def is_overflow(row: Sequence[TextLine], table: Box) -> bool:
 
 def is_under_inner_cell(row: Sequence[TextLine], above: Sequence[TextLine]) -> bool:
     """Whether a row starts where a cell in the middle of a row of cells does."""
-    starts = [left for left, _ in _phrases(above, PHRASE_GAP * usual_height(above))[1:-1]]
+    starts = [left for left, _ in phrases_of(above, PHRASE_GAP * usual_height(above))[1:-1]]
     return any(abs(row[0].extents[0][0] - left) < OVERHANG * row[0].height for left in starts)
 
 
@@ -79,7 +80,7 @@ def read_aligned(lines: Sequence[TextLine], rules: Rules) -> Table | None:
     """None unless there are two rows and two columns."""
     size = usual_height(lines)
     printed = group_rows(lines)
-    phrases = [_phrases(row, PHRASE_GAP * size) for row in printed]
+    phrases = [phrases_of(row, PHRASE_GAP * size) for row in printed]
     # A line alone on its row may be a label across columns, unless it is between two others.
     split = [row for i, row in enumerate(phrases) if len(row) > 1 or _is_staggered(printed, i)]
     channels = _find_channels(split, size)
@@ -117,12 +118,12 @@ def _between_amounts(line: TextLine) -> list[float]:
     return [line.frame.extent(word)[0] for word in amounts]
 
 
-def _phrases(row: Sequence[TextLine], least: float) -> list[tuple[float, float]]:
+def phrases_of(row: Sequence[TextLine], least: float) -> list[tuple[float, float]]:
     """The left and right of each run of words. Gaps that part them are at least `least` wide."""
     phrases: list[tuple[float, float]] = []
     for line in row:
         space = max(least, _widest_space(line)) if len(line.extents) > 1 else least
-        apart = _between_amounts(line)
+        apart = _between_amounts(line) + [line.extents[0][0]] * line.starts_cell
         for index, (left, right) in enumerate(line.extents):
             if (
                 phrases
@@ -159,7 +160,8 @@ def _find_channels(
         fewest = min(len(before), len(after))
         is_stray = fewest == 1 and len(split) > ROWS_PER_STRAY and end - start < size
         is_offset = fewest <= 1 and before.isdisjoint(after)
-        if is_stray or (is_offset and (kept or after != {0})):  # the stub may have no heading
+        # The stub may have no heading, but then the first heading stands well clear of it.
+        if is_stray or (is_offset and (kept or after != {0} or end - start < CLEAR * size)):
             before = before | after
         else:
             kept.append((start, end))

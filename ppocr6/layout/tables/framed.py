@@ -19,6 +19,7 @@ from ppocr6.layout.tables.aligned import (
     is_under_inner_cell,
     read_aligned,
 )
+from ppocr6.layout.tables.headers import at_wide_gaps
 from ppocr6.layout.tables.table import HEADER_ROWS, GridCell, Table
 
 NEAR_LINES = 30  # beyond the first or last rule, that are looked at first
@@ -110,7 +111,8 @@ def _read_any(lines: Sequence[TextLine], rules: Rules, sides: Box) -> Table | No
     rows = group_rows(lines)
     if len(rows) < 2:
         return None
-    if table := read_aligned(lines, rules):
+    parted = [*at_wide_gaps(rows[0][0]), *chain(rows[0][1:], *rows[1:])]
+    if table := read_aligned(lines, rules) or read_aligned(parted, rules):
         return table
     boxes = list(map(around, rows))
     ys = [boxes[0].top, *((a.y + b.y) / 2 for a, b in pairwise(boxes)), boxes[-1].bottom]

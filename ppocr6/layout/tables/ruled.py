@@ -17,6 +17,7 @@ from ppocr6.layout.tables.table import GridCell, Table
 
 TOUCHING, DOUBLE_RULE = 0.5, 0.6  # line heights between rules
 CELL_GAP = 0.5  # line heights between the texts of two cells
+UNDER, AT_WALL = 0.3, 0.15  # line heights from a rule's ends to a line's corners, and to a wall
 FEWEST_LINES = 4
 ONE_COLUMN_ROWS = 4  # the fewest in a table of one column
 SIDE_BY_SIDE = 0.25  # the least share of cells whose text is level with the one before
@@ -100,7 +101,7 @@ def _lattices(rules: Rules, size: float) -> Iterator[Rules]:
 def _read_lattice(lines: list[TextLine], lattice: Rules, area: Box) -> Table | None:
     size = usual_height(lines)
     walls = [(rule.x, rule.top, rule.bottom) for rule in lattice.vertical]
-    floors = [(rule.y, rule.left, rule.right) for rule in lattice.horizontal]
+    floors = [(rule.y, rule.left, rule.right) for rule in _floors(lattice, lines, size)]
     cut = [
         part
         for line in lines
@@ -128,6 +129,19 @@ def _read_lattice(lines: list[TextLine], lattice: Rules, area: Box) -> Table | N
     spans = sum(cell.rows.start > 0 and len(cell.rows) * len(cell.columns) > 1 for cell in filled)
     doubts = sum(map(_is_crowded, filled)) + SPAN_DOUBT * spans
     return Table.of(xs, ys, cells, max(1 - doubts / len(filled), 0))
+
+
+def _floors(lattice: Rules, lines: Sequence[TextLine], size: float) -> Iterator[Box]:
+    """Its level rules, less the underlines: those start and end with a line, and miss the walls."""
+    walls = np.array([rule.x for rule in lattice.vertical])
+    edges = np.array([(line.left, line.bottom, line.right) for line in lines])
+    for rule in lattice.horizontal:
+        is_under = (abs(edges - (rule.left, rule.y, rule.right)).max(axis=1) < UNDER * size).any()
+        if (
+            not is_under
+            or max(abs(walls - x).min() for x in (rule.left, rule.right)) < AT_WALL * size
+        ):
+            yield rule
 
 
 def _is_boxed_list(cells: Sequence[GridCell]) -> bool:
