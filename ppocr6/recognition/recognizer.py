@@ -11,7 +11,7 @@ from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
 from ppocr6.common.geometry import aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
-from ppocr6.common.scripts import HAN, LATIN, is_numeric, script_of_letter
+from ppocr6.common.scripts import HAN, LATIN, is_numeric, script_of, script_of_letter
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
 from ppocr6.recognition.alphabets import in_one_alphabet
@@ -105,6 +105,9 @@ class Recognizer:
             return self._finish(best, allowed, turns, True)
 
         found = [item for items in tasks.map(read, list(quads), aspect_of) for item in items]
+        scripts = [item.unreadable_script or script_of(item.line.text) for item in found]
+        if self._router and (router := self._router.revised(scripts)) is not self._router:
+            return Recognizer(self._tiers, router).read_boxes(picture, quads, turns, allowed, tasks)
         if _may_be_snippet(picture, quads):
             [whole] = tasks.map(read_whole, [_whole(picture)])
             if _reads_better(whole, found):

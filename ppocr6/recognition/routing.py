@@ -15,7 +15,17 @@ import numpy as np
 
 from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.geometry import heights, lengths, redirect, slices
-from ppocr6.common.scripts import LATIN, SCRIPTS, UNREADABLE, VIETNAMESE, script_of_letter
+from ppocr6.common.scripts import (
+    CYRILLIC,
+    GREEK,
+    HAN,
+    LATIN,
+    SCRIPTS,
+    UNREADABLE,
+    VIETNAMESE,
+    script_of,
+    script_of_letter,
+)
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.recognition.alphabets import in_one_alphabet
 from ppocr6.recognition.classifier import WINDOW, LineClass, LineClassifier
@@ -29,6 +39,7 @@ from ppocr6.recognition.words import boundaries, split_words
 FIRST_SAMPLES, ALL_SAMPLES = 3, 12  # the rest are asked about only if one is not Latin
 SAMPLE_LENGTH = 2.5  # line heights, at least
 # Probabilities of a script, from the classifier.
+FAINT = 0.15  # enough for a closer look
 LIKELY = 0.5  # enough to have the line read by its recogniser, or to count for the page
 CERTAIN = 0.98  # enough to give up on a line, though its page is in another script
 # Confidences.
@@ -36,6 +47,10 @@ SURE_LINE = 0.95  # such a line is in doubt only if it is made of look-alikes
 SURE_LETTER = 0.8  # of a letter that shows its script
 LEGIBLE = 0.8  # the least for a line from another recogniser, unless it beats the first
 SURE_WORD = 0.95  # of a Latin word or a number, to stay in a line that cannot be read
+PATCHY = 0.15  # the unread share from which a line is not of the script that it was read in
+FEWEST_LETTERS = 3  # a line with fewer is a number
+MANY = 0.2  # of a page's lines
+EUROPEAN = (CYRILLIC, GREEK, VIETNAMESE)
 SHORTEST = 3 * HEIGHT  # a shorter line is too little to go by, but for a script of its page
 
 # What Cyrillic, Greek and Armenian come out as, where a recogniser is sure of them.
@@ -106,38 +121,59 @@ class Router:
         flipped = [answer.flipped for answer in likely if answer.script == names[0]]
         return PageScripts(names, turns + 2 * (sum(flipped) > len(flipped) / 2))
 
+    def revised(self, found: Sequence[str]) -> "Router":
+        """With any further script that many of the page's lines have turned out to be in."""
+        counts = Counter(found).most_common()
+        missed = [
+            name
+            for name, count in counts
+            if name not in (LATIN, HAN, *self.page.names) and count >= max(2, MANY * len(found))
+        ]
+        return replace(self, page=PageScripts((*missed, *self.page.names))) if missed else self
+
     def route(self, draft: Reading) -> Routed | None:
         """None if the line stays with the tiers that drafted it."""
         expected = [name for name in self.page.names if name not in self.spelt]
-        if expected and (routed := self._read_as(draft, expected[0], is_expected=True)):
-            return routed
-        is_long = draft.crop.width >= SHORTEST
-        if not (span := _doubt(draft, bool(expected)) if is_long or expected else None):
+        for script in expected:
+            if routed := self._read_as(draft, script, is_expected=True):
+                return routed
+        unreadable = [script for script in expected if not self._recognizer(script)]
+        span = _doubt(draft)
+        if unreadable and (span or draft.crop.width < SHORTEST) and not _is_plain_line(draft):
+            answer = self.classify(draft.crop)
+            if answer.no_text < LIKELY and (draft.unread > PATCHY or self._foreign(answer) > FAINT):
+                return self._unreadable(draft, max(unreadable, key=answer.scripts.__getitem__))
+        if not span or draft.crop.width < SHORTEST or _is_mostly_words(draft, span):
             return None
         answer = self.classify(draft.crop, *span)
         script, probability = answer.script, answer.scripts[answer.script]
-        if script in self.spelt or probability < LIKELY:
-            script = expected[0] if expected else script
-            probability = 1 - answer.no_text - sum(map(answer.scripts.__getitem__, self.spelt))
-        is_expected = script in expected
-        if script in self.spelt or probability < LIKELY or not (is_long or is_expected):
+        if script in (*self.spelt, *EUROPEAN) or probability < LIKELY:
+            european = sum(answer.scripts[name] for name in EUROPEAN if name not in self.spelt)
+            script = self._by_reading(draft) if european > FAINT else LATIN
+        if script in (*self.spelt, *expected):
             return None
-        if self._is_readable(script, probability):
-            return None if script in expected[:1] else self._read_as(draft, script, is_expected)
-        if is_expected or (probability > CERTAIN and not _is_mostly_words(draft, span)):
-            return Routed(self._unreadable(draft), script, None)
-        return None
+        is_certain = answer.scripts[script] > CERTAIN
+        if self._recognizer(script, is_worth_download=is_certain):
+            return self._read_as(draft, script, is_expected=False)
+        return self._unreadable(draft, script) if is_certain else None
 
-    def _is_readable(self, script: str, probability: float) -> bool:
-        return self._recognizer(script, probability > CERTAIN) is not None
+    def _by_reading(self, draft: Reading) -> str:
+        """The built-in recogniser tells its own scripts apart better than the classifier does."""
+        model = self.recognizer_for(VIETNAMESE, False)  # no other has that
+        if not model or (reading := Reading.of(model, draft.crop)).confidence < LEGIBLE:
+            return LATIN
+        return script_of(in_one_alphabet(reading, model, LATIN, None).text)
 
-    def _recognizer(self, script: str, is_worth_download: bool) -> RecognitionModel | None:
+    def _foreign(self, answer: LineClass) -> float:
+        return sum(p for script, p in answer.scripts.items() if script not in self.spelt)
+
+    def _recognizer(self, script: str, is_worth_download: bool = False) -> RecognitionModel | None:
         is_worth_download |= script in self.page.names
         return self.recognizer_for(script, self.may_download and is_worth_download)
 
     def _read_as(self, draft: Reading, script: str, is_expected: bool) -> Routed | None:
         """The other recogniser has to find the script's own letters there."""
-        if not (model := self._recognizer(script, False)):
+        if not (model := self._recognizer(script)):
             return None
         page = script if is_expected else LATIN
         reading = in_one_alphabet(Reading.of(model, draft.crop), model, page, None)
@@ -153,7 +189,7 @@ class Router:
             is_right &= reading.evidence > draft.evidence - 1
         return Routed(reading, script, model) if is_right else None
 
-    def _unreadable(self, draft: Reading) -> Reading:
+    def _unreadable(self, draft: Reading, script: str) -> Routed:
         """One sign for each stretch in the script. Latin words and numbers among them stay."""
         words = split_words(draft.chars)
         chars: list[Character] = []
@@ -167,7 +203,9 @@ class Router:
                 chars += [*_placeholder(draft.crop, done, left), *own, _space(right)]
                 done = right
         chars += _placeholder(draft.crop, done, draft.crop.width)
-        return Reading(draft.crop, chars[:-1] or [_sign(draft.crop.width / 2)])
+        return Routed(
+            Reading(draft.crop, chars[:-1] or [_sign(draft.crop.width / 2)]), script, None
+        )
 
 
 def scripts_of(tiers: Iterable[RecognitionModel]) -> frozenset[str]:
@@ -175,13 +213,13 @@ def scripts_of(tiers: Iterable[RecognitionModel]) -> frozenset[str]:
     return frozenset(name for name, letter in SCRIPTS.items() if letter in letters) | {LATIN}
 
 
-def _doubt(draft: Reading, is_expected: bool) -> tuple[float, float] | None:
+def _doubt(draft: Reading) -> tuple[float, float] | None:
     """The stretch of the crop to ask about, if the line does not read like one of our scripts."""
     chars, width = draft.chars, draft.crop.width
-    if is_expected:
-        return 0, width
     if skipped := [(a, b) for a, b in draft.skipped() if b - a > HEIGHT]:
         middle = sum(max(skipped, key=lambda span: span[1] - span[0])) / 2
+    elif sum(map(str.isalpha, draft.text)) < FEWEST_LETTERS and draft.confidence > LEGIBLE:
+        return None
     elif draft.confidence < SURE_LINE:
         weak = [char.x for char in chars if char.confidence < SURE_LETTER]
         middle = weak[len(weak) // 2] if weak else width / 2
@@ -194,7 +232,9 @@ def _doubt(draft: Reading, is_expected: bool) -> tuple[float, float] | None:
 
 
 def _is_odd(word: str) -> bool:
-    return sum(map(str.isalpha, word)) > 2 and spelling_of(word) is not Spelling.LISTED
+    return (
+        sum(map(str.isalpha, word)) >= FEWEST_LETTERS and spelling_of(word) is not Spelling.LISTED
+    )
 
 
 def _letters_in(script: str, word: list[Character]) -> int:
@@ -207,6 +247,14 @@ def _is_plain(word: list[Character]) -> bool:
     is_number = spelling_of(text) is Spelling.NUMBER and not any(map(str.isalpha, text))
     is_known = spelling_of(text) is Spelling.LISTED or (is_number and len(text) > 1)
     return is_known and least_certainty(word) > SURE_WORD
+
+
+def _is_plain_line(draft: Reading) -> bool:
+    """Words of the list, or nothing but sure numbers."""
+    words = [draft.chars[word.start : word.stop] for word in split_words(draft.chars)]
+    return _is_mostly_words(draft) or (
+        bool(words) and not draft.skipped() and all(map(_is_plain, words))
+    )
 
 
 def _is_mostly_words(draft: Reading, span: tuple[float, float] | None = None) -> bool:

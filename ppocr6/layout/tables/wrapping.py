@@ -13,7 +13,7 @@ from ppocr6.layout.tables.table import CELLS_PER_NUMBER, RULED, GridCell
 
 # In line heights. A step is from one printed row to the next.
 TALLEST_HEADER = 5
-WRAP_STEP, HEADER_STEP, CENTRED_STEP = 2.2, 1.1, 0.6
+WRAP_STEP, HEADER_STEP, CENTRED_STEP, BESIDE_STEP = 2.2, 1.1, 0.6, 0.8
 LOOSE_WRAP, DISTINCT_PITCH = 1.25, 1.15  # times the usual step within a cell
 TIGHT, NEARLY = 0.8, 0.9  # times the usual step between rows, or the limit of a tight one
 PITCH_QUANTILE = 0.75
@@ -52,7 +52,7 @@ def join_wrapped_rows(
         above, step = rows[-1], steps[index]
         if drawn[index] > RULED or not _fits_under(row, above):
             joins = False
-        elif _describes_item(row, above) or step < CENTRED_STEP * size:
+        elif _describes_item(row, above) or step < _level_step(row, above) * size:
             joins = True
         elif index < header:
             is_close = step < max(NEARLY * pitch, HEADER_STEP * size) or index in wrapped
@@ -68,6 +68,12 @@ def join_wrapped_rows(
         else:
             rows.append(list(row))
     return rows
+
+
+def _level_step(row: Sequence[GridCell], above: Sequence[GridCell]) -> float:
+    """Within which two printed rows are one. Cells in different columns need only overlap."""
+    taken = {column for cell in above for column in cell.columns}
+    return CENTRED_STEP if any(taken.intersection(cell.columns) for cell in row) else BESIDE_STEP
 
 
 def _starts_item(row: Sequence[GridCell]) -> bool:
