@@ -3,11 +3,12 @@
 For the second, each worker replays the pages that were read, so that only the coordinator works.
 """
 
-import io
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO
 from unittest import mock
 
 import click
@@ -15,7 +16,9 @@ import click
 from ppocr6 import OCR, Page, write
 from ppocr6.common.threads import usable_cores
 from ppocr6.evaluation.truth import load_set
+from ppocr6.options import ReadOptions
 from ppocr6.pipeline import worker
+from ppocr6.pipeline.pool import WorkerPool
 
 ROUNDS = 3  # in which the two take turns
 REPLAYS = 10  # of the whole set
@@ -44,16 +47,45 @@ def main(folders: tuple[Path, ...], every: int) -> None:
             (STORE / path.name).write_bytes(worker.pack([page]))
         store = STORE.resolve()
 
-        def replay(content: Any, options: object) -> tuple[bytes, None]:
-            return (store / content.name).read_bytes(), None
-
-        with mock.patch.object(worker, "read", replay):
+        with mock.patch.multiple(
+            worker, read=partial(replay, store), convert=partial(rewrite, store)
+        ):
             for format in "text", "md", "json":
-                start = time.process_time()
-                for pages in many.stream_many(paths * REPLAYS):
-                    write(pages, format, io.BytesIO())
-                spent = (time.process_time() - start) / len(paths) / REPLAYS
-                click.echo(f"the coordinator, writing {format}: {spent * 1e3:.1f} ms of CPU a page")
+                short, long = (
+                    coordinator_seconds(many, paths * REPLAYS, format, is_short)
+                    for is_short in (True, False)
+                )
+                click.echo(
+                    f"the coordinator, writing {format}: {short * 1e3:.1f} ms of CPU a page of "
+                    f"short files, {long * 1e3:.1f} of long ones"
+                )
+
+
+def coordinator_seconds(ocr: OCR, paths: list[Path], format: str, is_short: bool) -> float:
+    """For a page, as `ppocr6 read` spends them. The pages of a long file are written here."""
+    pool = ocr._pipeline
+    assert isinstance(pool, WorkerPool)
+
+    def write_to(pages: Iterable[Page], file: IO[bytes]) -> None:
+        write(pages, format, file)
+
+    start = time.process_time()
+    jobs = ((path, write_to if is_short else None) for path in paths)
+    for stream in pool.write_many(jobs, ReadOptions()):
+        output, *_ = stream
+        with tempfile.TemporaryFile() as file:
+            file.write(output) if isinstance(output, bytes) else write_to([output], file)
+    return (time.process_time() - start) / len(paths)
+
+
+def replay(store: Path, content: Path, options: ReadOptions) -> tuple[bytes, None]:
+    return (store / content.name).read_bytes(), None
+
+
+def rewrite(
+    store: Path, content: Path, options: ReadOptions, write: worker.Write
+) -> tuple[bytes, bytes]:
+    return worker.written(worker.unpack((store / content.name).read_bytes()), write)
 
 
 def pages_of(ocr: OCR, paths: list[Path]) -> Iterator[Page]:

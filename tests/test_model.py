@@ -72,7 +72,8 @@ def test_the_official_dictionaries_spell_what_the_manual_says(models_folder):
         return {
             language.name
             for language in LANGUAGES.values()
-            if not language.recognizer and not characters >= set(language.letters)
+            if not (language.recognizer or language.is_builtin_only)
+            and not characters >= set(language.letters)
         }
 
     assert unspellable("small") == set()

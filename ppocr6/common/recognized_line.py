@@ -21,7 +21,6 @@ class RecognizedLine:
     bare_line: Line | None = None  # without its first character, if that looks like an icon
     model: str | None = None  # the recogniser that its script sent it to
     unreadable_script: str | None = None  # if none has it
-    is_icon: bool = False  # a lone Chinese character that the classifier does not take for one
     # A "dropped" line was read too poorly to be on the page. A "patchy" one is on it, but lacks
     # letters, however sure the rest of it is.
     status: Literal["read", "patchy", "dropped"] = "read"

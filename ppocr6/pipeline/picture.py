@@ -28,7 +28,7 @@ class ReadPicture:
 def holds_text(picture: Picture, stages: Stages, tasks: TaskGroup) -> bool:
     """A cheap test for what is left of a page beside its text layer, which is mostly no text."""
     quads = stages.detectors[0].glance(picture.pixels, tasks)
-    return stages.cascade.has_text(picture.pixels, quads, tasks)
+    return stages.first_tier.has_text(picture.pixels, quads, tasks)
 
 
 def read_picture(
@@ -48,11 +48,12 @@ def read_picture(
         recognizer = recognizer.for_page(pixels, found.quads, options.download, tasks)
     turns, is_hard = recognizer.page_orientation(pixels, found.quads, tasks)
     upright = np.rot90(pixels, turns)  # so a turned page reads exactly as an upright one
-    detector = stages.detectors[-1] if is_hard else first
-    if turns or detector is not first:
-        found = detect(detector, upright)
+    if turns:
+        found = detect(first, upright)
     if warp := found.warp():
         upright = warp.flatten(upright)
+    detector = stages.detectors[-1] if is_hard else first
+    if warp or detector is not first:
         found = detect(detector, upright)
 
     look = SecondLook(upright, detector, recognizer, allowed, tasks)

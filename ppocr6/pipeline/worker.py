@@ -47,11 +47,15 @@ def read(content: Any, options: ReadOptions) -> tuple[bytes, InputError | None]:
 
 
 def convert(content: Any, options: ReadOptions, write: Write) -> tuple[bytes, bytes]:
-    """A whole file's pages, without their blocks, and what `write` made of them."""
     with closing(_pipeline.stream_many([content], options)) as files:
         pages = list(next(files))
-    write(pages, output := io.BytesIO())
     heap.trim_now_and_then()
+    return written(pages, write)
+
+
+def written(pages: list[Page], write: Write) -> tuple[bytes, bytes]:
+    """A whole file's pages, without their blocks, and what `write` makes of them."""
+    write(pages, output := io.BytesIO())
     return pack([replace(page, blocks=(), vlm=None) for page in pages]), output.getvalue()
 
 

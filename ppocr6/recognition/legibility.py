@@ -30,6 +30,7 @@ SCRAP = 2  # characters; specks, icons and holes are read as no more
 PICTURE = 4  # times the height of the page's lines
 FAINT = 1.5  # times the contrast of the lines that show through
 LEGIBLE = 0.9  # the confidence at which a faint line or a scrap is kept all the same
+NO_ICON = 0.97  # the confidence of a lone Chinese character that is one
 LATIN_PAGE = 20  # characters, from which the lack of Chinese on a page means something
 
 
@@ -108,14 +109,14 @@ def _without_holes(found: list[RecognizedLine]) -> list[RecognizedLine]:
 
 
 def _without_icons(found: Sequence[RecognizedLine]) -> list[RecognizedLine]:
-    """On a page with other Chinese text, a doubtful character is likelier than an icon."""
+    """Icons are mostly read as Chinese characters, but not surely, and with no others near."""
     texts = [item.line.text for item in found]
     is_latin = sum(map(len, texts)) >= LATIN_PAGE
     is_latin = is_latin and all(len(SQUARE.findall(text)) < 2 for text in texts)
     kept = []
     for item, text in zip(found, texts, strict=True):
         is_square = bool(SQUARE.match(text)) and text[0].isalpha()
-        if is_latin and item.is_icon:
+        if is_latin and is_square and len(text) == 1 and item.line.confidence < NO_ICON:
             continue
         if item.bare_line and (is_latin or not is_square):
             item = replace(item, line=item.bare_line)

@@ -11,7 +11,7 @@ from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
 from ppocr6.common.geometry import aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
-from ppocr6.common.scripts import HAN, LATIN, is_numeric, script_of, script_of_letter
+from ppocr6.common.scripts import LATIN, is_numeric, script_of
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
 from ppocr6.recognition.alphabets import in_one_alphabet
@@ -42,7 +42,6 @@ DENSE = 0.42  # a share of its box that print seldom covers
 GUESS, SCRAPS = 0.45, 6  # the most confidence and characters that a picture is read with
 SNIPPET = 0.4  # a box this share of the picture's height suggests a crop of one line
 SURE_SNIPPET = 0.75  # the confidence that a crop needs where the detector saw nothing
-SURE_CHARACTER = 0.9  # the certainty that a lone Chinese character needs on a Latin page
 SURE_CAPITAL = 0.3  # the rest of its probability may go to its small letter
 
 _CAPITALS = ascii_uppercase + "ÀÂÄÇÉÈÊÎÔÖÜ"
@@ -121,11 +120,8 @@ class Recognizer:
             return True
 
         def is_text(quad: Floats) -> bool:
-            if self._router:
-                return self._router.classify(LineCrop.cut(picture, quad)).no_text < 1 / 2
-            return any(
-                r.letters for r in read_any_way(lambda q: self._draft(picture, q, None), quad)
-            )
+            readings = read_any_way(lambda q: self._draft(picture, q, None), quad)
+            return any(r.letters > 1 or (r.letters and r.confidence > SURE) for r in readings)
 
         return any(tasks.map(is_text, list(quads)))
 
@@ -193,7 +189,6 @@ class Recognizer:
             stroke_width,
             bare_line=to_line(without_icon(reading), *style) if starts_with_icon(reading) else None,
             model=model.name if routed else None,
-            is_icon=self._is_icon(reading),
         )
 
     def _with_all_tiers(
@@ -210,14 +205,6 @@ class Recognizer:
         in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
         is_better = len(stood.chars) * stood.confidence > len(reading.chars) * reading.confidence
         return stood if in_column and is_better else reading, in_column
-
-    def _is_icon(self, reading: Reading) -> bool:
-        """Icons are mostly read as Chinese characters."""
-        if len(reading.chars) != 1 or script_of_letter(reading.text[0]) != HAN:
-            return False
-        if reading.chars[0].certainty < SURE_CHARACTER:
-            return True
-        return bool(self._router and self._router.classify(reading.crop).no_text > 1 / 2)
 
     def _read_digits(self, crop: LineCrop) -> list[Character]:
         return self._tiers[-1].read(crop, digits)

@@ -51,6 +51,7 @@ PATCHY = 0.15  # the unread share from which a line is not of the script that it
 FEWEST_LETTERS = 3  # a line with fewer is a number
 MANY = 0.2  # of a page's lines
 EUROPEAN = (CYRILLIC, GREEK, VIETNAMESE)
+CONFIRMED = (LATIN, *EUROPEAN)
 SHORTEST = 3 * HEIGHT  # a shorter line is too little to go by, but for a script of its page
 
 # What Cyrillic, Greek and Armenian come out as, where a recogniser is sure of them.
@@ -110,11 +111,12 @@ class Router:
         counts = Counter(answer.script for answer in likely)
         if counts[VIETNAMESE] > 1:  # many of its lines have no letter of their own
             counts[VIETNAMESE] += counts.pop(LATIN, 0)
-        sure = {answer.script for answer in likely if answer.scripts[answer.script] > CERTAIN}
+        # A recogniser that has the script will confirm it. For the others, this is all we have.
+        sure = Counter(a.script for a in likely if a.scripts[a.script] > CERTAIN)
         names = tuple(
             name
             for name, count in counts.most_common()
-            if count > len(answers) / 2 or (name in sure and count > 1)
+            if sure[name] > 1 or (2 * count > len(answers) and (sure[name] or name in CONFIRMED))
         )
         if not names or names[0] in self.spelt:
             return PageScripts(names)
@@ -127,7 +129,8 @@ class Router:
         missed = [
             name
             for name, count in counts
-            if name not in (LATIN, HAN, *self.page.names) and count >= max(2, MANY * len(found))
+            if name not in (LATIN, HAN, *self.page.names)
+            and count >= max(1 if name in EUROPEAN else 2, MANY * len(found))
         ]
         return replace(self, page=PageScripts((*missed, *self.page.names))) if missed else self
 
@@ -245,16 +248,15 @@ def _letters_in(script: str, word: list[Character]) -> int:
 def _is_plain(word: list[Character]) -> bool:
     text = text_of(word)
     is_number = spelling_of(text) is Spelling.NUMBER and not any(map(str.isalpha, text))
-    is_known = spelling_of(text) is Spelling.LISTED or (is_number and len(text) > 1)
+    is_known = spelling_of(text) is Spelling.LISTED or is_number
     return is_known and least_certainty(word) > SURE_WORD
 
 
 def _is_plain_line(draft: Reading) -> bool:
     """Words of the list, or nothing but sure numbers."""
     words = [draft.chars[word.start : word.stop] for word in split_words(draft.chars)]
-    return _is_mostly_words(draft) or (
-        bool(words) and not draft.skipped() and all(map(_is_plain, words))
-    )
+    is_whole = bool(words) and not draft.skipped()
+    return _is_mostly_words(draft) or (is_whole and all(map(_is_plain, words)))
 
 
 def _is_mostly_words(draft: Reading, span: tuple[float, float] | None = None) -> bool:

@@ -43,10 +43,11 @@ def as_symbol(reading: Reading) -> Reading:
     shape = shape_of(mark) if len(blobs) == 1 else None
     if shape != DASH and (blob.top == 0 or blob.bottom == HEIGHT):  # the end of a larger letter
         shape = None
-    if reading.text in tuple(LOOK_ALIKES[NOTHING]) and blob.width > ROUND * blob.height:
-        is_ring = reading.text == "0" and mark.mean() < SOLID
-        if is_ring:  # only its page can tell whether it is a hole
-            return Reading(reading.crop, [Character(RING, blob.x, AS_RING, AS_RING, "shape")])
+    is_round = blob.width > ROUND * blob.height
+    may_be_ring = reading.text == "0" or (reading.text in ("O", "o") and reading.confidence < SURE)
+    if is_round and may_be_ring and mark.mean() < SOLID:  # only its page can tell if it is a hole
+        return Reading(reading.crop, [Character(RING, blob.x, AS_RING, AS_RING, "shape")])
+    if is_round and reading.text in tuple(LOOK_ALIKES[NOTHING]):
         shape = NOTHING
     if shape is None or (reading.confidence >= SURE and reading.text not in LOOK_ALIKES[shape]):
         return reading

@@ -216,3 +216,38 @@ def test_a_caption_makes_a_table_of_one_column():
     for y in (300, 334, 440):
         ImageDraw.Draw(proof.image).line((80, y, 500, y), 0, 2)
     assert grids_of(blocks_of(proof)) == [names]
+
+
+def put_under_tabs(proof, header, rows, top=200):
+    """A header set as one line, with each cell of the rows starting under one of its headings."""
+    proof.put(" ".join(header), 80, top, bold=True)
+    words = proof.lines[-1].words
+    firsts = np.cumsum([0, *(len(heading.split()) for heading in header[:-1])])
+    put_rows(proof, rows, [words[index].quad[0][0] for index in firsts], top + 30, 30)
+
+
+TABBED = ["Landing stage", "Water depth", "Longest vessel", "Nightly charge"]
+BERTHS = [["North", "4 m", "18 m", "12.50"], ["South", "6 m", "30 m", "21.00"]]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_header_with_no_gaps_is_parted_at_the_tab_stops_of_its_rows(count):
+    proof = blank(1000, 700)
+    put_under_tabs(proof, TABBED, BERTHS[:count])
+    assert grids_of(blocks_of(proof)) == [[TABBED, *BERTHS[:count]]]
+
+
+def test_a_running_head_is_no_row_of_the_table_under_it():
+    proof = blank(1000, 700)
+    put_rows(proof, [["Harbour guide", "Part two"]], [80, 700], top=138)
+    put_rows(proof, SCORES, XS, top=200, step=27)
+    assert grids_of(blocks_of(proof)) == [SCORES]
+
+
+def test_an_underline_does_not_part_a_ruled_cell():
+    rows = [["Edition", "Where"], ["First", "Herons of the northern river"], ["Second", "Otters"]]
+    proof = page_with(rows, "grid", [80, 260, 470])
+    line = next(line for line in proof.lines if line.text.startswith("Herons"))
+    (right, y), (left, _) = line.quad[2:]
+    proof.rule(left, y, right, y)
+    assert grids_of(blocks_of(proof)) == [rows]

@@ -3,15 +3,18 @@
 import io
 import pickle
 import threading
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import numpy as np
 import psutil
 import pytest
+from click.testing import CliRunner
 
 from ppocr6 import OCR, InputError, LimitError, Limits, OCRError
+from ppocr6.cli import main
 from ppocr6.pipeline.sizing import workers_for
 from ppocr6.server.app import create_app
+from tests.cli.running import files_in
 from tests.reading.drawing import PROSE, draw
 from tests.server.running import running, wait_until
 from tests.sources.drawing import encode, endless_pdf
@@ -54,6 +57,35 @@ def test_a_bad_file_alone_fails_and_by_name(pool, tmp_path):
             list(next(files))
         assert str(failure.value).count(name) == 1
     assert len(list(next(files))) == 9
+
+
+@pytest.mark.parametrize("format", ["md", "json"])
+def test_what_workers_write_is_what_one_process_writes(tmp_path, format):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "book.tif").write_bytes(BOOK)  # too long for one worker
+    (folder / "cut.png").write_bytes(encode(PAGES[0], "PNG")[:200])
+    for index, page in enumerate(PAGES[:2]):
+        page.save(folder / f"{index}.png")
+    results = []
+    for workers in "1", "2":
+        options = ["--model", "builtin", "--workers", workers, "--threads", "1", "-f", format]
+        output = tmp_path / workers
+        result = CliRunner().invoke(main, ["read", str(folder), *options, "-o", f"{output}/"])
+        results.append((result.exit_code, result.stderr, files_in(output)))
+    assert results[0] == results[1]
+    assert len(files_in(output)) == 3 and result.stderr.count("cut.png") == 1
+
+
+def test_among_sixteen_clients_only_the_endless_files_fail(pool):
+    good = encode(PAGES[0], "PDF")
+    files = [
+        ("endless.pdf", endless_pdf()) if i % 8 == 3 else ("good.pdf", good) for i in range(16)
+    ]
+    with running(create_app(pool)) as client, ThreadPoolExecutor(16) as clients:
+        answers = list(clients.map(lambda f: client.post("/v1/ocr", files={"file": f}), files))
+        assert client.get("/health").status_code == 200
+    for (name, _), answer in zip(files, answers, strict=True):
+        assert ("seconds to draw" if name == "endless.pdf" else "harbour") in answer.text
 
 
 def test_a_killed_worker_loses_and_doubles_nothing(alone, pool):

@@ -166,5 +166,14 @@ def test_an_empty_form_with_punch_holes_gives_nothing(ocr):
     assert page.warnings == ()
 
 
+def test_rings_among_the_text_of_a_table_are_no_punch_holes(ocr):
+    image = draw_grid(
+        [["Northern quay", "", "12.50"], ["Southern quay", "", "14.00"]], 26, (230, 60)
+    )
+    for y in (60, 120):
+        ImageDraw.Draw(image).ellipse((450, y - 10, 470, y + 10), outline=0, width=2)
+    assert [len(row.split()) for row in ocr.read(image).text.split("\n")] == [4, 4]
+
+
 def test_a_leader_lends_no_point_to_the_amount(ocr):
     assert ocr.read(draw(["Mooring " + "." * 30 + "14.50"])).text.split()[-1] == "14.50"

@@ -3,7 +3,8 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.reading.drawing import CJK, EUROPEAN, PROSE, draw, font
+from ppocr6 import OCR
+from tests.reading.drawing import CJK, EUROPEAN, draw, draw_grid, font
 
 
 @pytest.mark.parametrize(
@@ -48,20 +49,13 @@ def test_chinese_on_its_side_is_not_taken_for_vertical_text(ocr):
     assert (page.text, page.rotation) == ("\n".join(lines), 270)
 
 
-@pytest.mark.parametrize(
-    ("lines", "name"),
-    [
-        (["Поезд уходит в семь часов.", "Билеты продают у входа."], EUROPEAN),
-        (["Το πλοίο φεύγει στις επτά.", "Τα εισιτήρια είναι στην είσοδο."], EUROPEAN),
-        (["기차는 일곱 시에 떠납니다", "표는 입구에서 팝니다"], CJK),
-        (["Tàu rời ga lúc bảy giờ sáng.", "Vé được bán ở cửa trước."], EUROPEAN),
-        (["Cảnh biển rất đẹp và yên tĩnh."], EUROPEAN),
-        ([*PROSE, "Signed: Управление торгового порта", *PROSE], EUROPEAN),
-    ],
-    ids=["Russian", "Greek", "Korean", "Vietnamese", "Vietnamese without horns", "one line"],
-)
-def test_a_script_outside_the_dictionary_gives_a_warning(ocr, lines, name):
-    page = ocr.read(draw(lines, 28, name)).pages[0]
-    [warning] = page.warnings
+@pytest.mark.parametrize("line", ["Поезд уходит в семь часов.", "Vé được bán ở cửa trước."])
+def test_a_script_outside_the_named_language_gives_a_warning(models_folder, line):
+    with OCR(lang="en") as ocr:
+        [warning] = ocr.read(draw([line] * 2, 28, EUROPEAN)).pages[0].warnings
     assert "--lang" in warning
-    assert page.rotation == 0
+
+
+def test_lone_characters_in_an_english_table_are_kept(ocr):
+    rows = [["Morning ferry", "有"], ["Evening ferry", "無"], ["Night ferry", "有"]]
+    assert ocr.read(draw_grid(rows, 30, (260, 70), CJK)).text == "\n".join(map(" ".join, rows))

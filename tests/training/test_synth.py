@@ -1,20 +1,23 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from PIL import ImageFont
+from PIL import ImageFont, features
 
 from ppocr6.cli import main
 from ppocr6.errors import InputError, OptionError
 from ppocr6.evaluation.labels import read_lines, read_pages
 from ppocr6.training.synth import LATIN, Synthesizer, damage, marks
-from ppocr6.training.synth.fonts import CAP, Font
+from ppocr6.training.synth.fonts import CAP, Font, ShapingFont
 from ppocr6.training.synth.rng import Rng
+from ppocr6.training.synth.segments import draw_display
 from ppocr6.training.synth.typeset import Style, stamp, typeset
 from ppocr6.training.synth.vocabulary import load_vocabularies
+from tests.reading import drawing as reading
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +148,21 @@ def test_a_folder_gives_only_fonts_whose_small_letters_are_small(tmp_path):
 def test_letters_that_need_shaping_are_not_drawn(tmp_path):
     font = Font(bitmap_font(tmp_path / "bars.bdf", TEXT_FACE | dict.fromkeys("жש", (6, 0))))
     assert font.draws("ж") and not font.draws("ש")
+
+
+def test_with_shaping_a_word_of_a_joined_script_is_drawn_whole():
+    if not features.check("raqm"):
+        pytest.skip("needs the FriBiDi library")
+    face = ShapingFont(Path(reading.font(20, reading.EUROPEAN).path))
+    assert face.units("ab سلام") == ["a", "b", " ", "سلام"]
+    assert face.glyph("سلام").advance < 0.9 * sum(face.glyph(c).advance for c in "سلام")
+
+
+def test_clutter_is_a_picture_and_a_display_shows_its_label(synthesizer):
+    rng = np.random.default_rng(0)
+    assert all(synthesizer.clutter(rng).shape[2] == 3 for _ in range(60))
+    one, eight = (draw_display(Rng(0), digit).ink.sum() for digit in "18")
+    assert eight / one == pytest.approx(7 / 2, rel=0.2)
 
 
 def test_small_capitals_are_labelled_as_capitals():

@@ -16,12 +16,14 @@ SOURCES = ROOT / "models/builtin"
 
 def test_the_shipped_files_fit_in_six_megabytes():
     files = list(SHIPPED.glob("*/inference.*"))
-    assert len(files) == 4 and sum(file.stat().st_size for file in files) <= 6_000_000
+    assert len(files) == 6 and sum(file.stat().st_size for file in files) <= 6_000_000
 
 
-def test_the_dictionary_is_the_generators():
+def test_the_dictionary_is_the_recipes_and_spells_the_generators_letters():
     settings = yaml.safe_load((SHIPPED / "rec/inference.yml").read_bytes())
-    assert settings["PostProcess"]["character_dict"] == list(LATIN)
+    characters = settings["PostProcess"]["character_dict"]
+    assert characters == (SOURCES / "dictionary.txt").read_text("utf-8").split()
+    assert set(LATIN) < set(characters)
 
 
 def test_it_reads_a_font_that_it_was_not_trained_on():
@@ -33,7 +35,7 @@ def test_it_reads_a_font_that_it_was_not_trained_on():
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("task", ["det", "rec"])
+@pytest.mark.parametrize("task", ["det", "rec", "cls"])
 def test_the_shipped_network_is_the_checkpoint_and_the_recipe_describes_it(task):
     pytest.importorskip("torch")
     from ppocr6.nets.loading import load

@@ -41,7 +41,7 @@ def test_auto_falls_back_with_one_warning_after_one_request(hub, caplog):
     hub.status = 403
     assert labels(choose("auto")) == ["builtin", "builtin"]
     (warning,) = (record.getMessage() for record in caplog.records if record.name == "ppocr6")
-    assert all(part in warning for part in ("HTTP 403", "built-in", "Latin", "ppocr6 download"))
+    assert all(part in warning for part in ("HTTP 403", "built-in", "scripts", "ppocr6 download"))
     assert len(hub.requests) == 1
 
 
@@ -182,8 +182,7 @@ def test_a_language_gets_the_readers_that_can_spell_it(lang, readers):
     ("model", "lang", "cause"),
     [
         ("tiny", "ja", "tiny cannot spell Japanese"),
-        ("builtin", "ru", "builtin cannot spell Russian"),
-        ("auto", "vi", "no official model can spell Vietnamese"),
+        ("builtin", "ko", "builtin cannot spell Korean"),
         ("auto", "he", "no model is known for the language 'he'"),
         ("auto", "", "no model is known"),
         ("auto", "ru+ko", "need different recognisers"),
@@ -192,6 +191,24 @@ def test_a_language_gets_the_readers_that_can_spell_it(lang, readers):
 def test_a_language_that_cannot_be_spelt_is_refused(model, lang, cause):
     with pytest.raises(OptionError, match=cause):
         choose(model, lang)
+
+
+def test_the_builtin_recogniser_has_vietnamese_and_stands_in_for_cyrillic(hub):
+    assert labels(choose("auto", "vi")) == ["tiny", "small", "builtin"]
+    hub.status = 403
+    assert labels(choose("auto", "rus+kaz"))[-1] == "builtin"
+
+
+def test_auto_fetches_the_recogniser_of_a_script_when_it_is_first_needed(hub):
+    others = choose("auto").other_scripts
+    hub.requests.clear()
+    assert others.find("greek", may_download=False) is None
+    assert others.find("hebrew", may_download=True) is None
+    assert choose("tiny").other_scripts.find("greek", may_download=True) is None
+    assert hub.requests == []
+    assert others.find("greek", may_download=True).label == "el"
+    assert choose("tiny").other_scripts.find("greek", may_download=False).label == "el"
+    assert choose("auto", "en").other_scripts is None
 
 
 def test_a_script_in_the_locale_counts():

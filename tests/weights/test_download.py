@@ -235,7 +235,7 @@ def test_download_does_not_overwrite_a_file_of_the_users(tmp_path):
 
 def test_download_checks_its_arguments_before_it_starts(hub):
     assert ppocr6("download", "--model", "tiny", "--model", "huge").exit_code == 2
-    assert ppocr6("download", "--lang", "vi").exit_code == 2
+    assert ppocr6("download", "--lang", "he").exit_code == 2
     assert hub.requests == []
 
 
