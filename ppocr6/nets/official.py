@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ppocr6.errors import ModelError
 from ppocr6.nets.tiers import DetectorSpec, RecognizerSpec, Spec
-from ppocr6.weights.model import RecognizerConfig, read_config
+from ppocr6.weights.model import DetectorConfig, RecognizerConfig, read_config
 
 MODEL_NAME = re.compile(r"model_name: PP-OCRv6_(?P<tier>tiny|small|medium)_")
 
@@ -81,6 +81,7 @@ def read_spec(path: Path) -> Spec:
         raise ModelError(f"{path} names no PP-OCRv6 model, so its weights cannot be loaded")
     if isinstance(config, RecognizerConfig):
         return RecognizerSpec(name["tier"], "".join(config.characters))
+    assert isinstance(config, DetectorConfig)
     return DetectorSpec(
         name["tier"],
         thresh=config.threshold,

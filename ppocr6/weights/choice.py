@@ -106,6 +106,9 @@ def _substitutes(
     if name := _best_held(root, language):
         preset = with_language(PRESETS[name], language)
         yield _assemble(preset, locate, detector, recognizer), f"the {name} model, which is at hand"
+    if language and language.recognizer and not recognizer and (name := _best_held(root, None)):
+        label = "the built-in recogniser, which is less accurate"
+        yield _assemble(PRESETS[name], locate, detector, builtin("rec")), label
     detectors = (detector or builtin("det"),)
     label = "the built-in detector, which is less accurate"
     if recognizer:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ppocr6 import OCR
 from tests.reading.drawing import PROSE, draw, draw_grid, font
+from tests.sources.drawing import Pdf, show
 
 TEXT = "\n".join(PROSE)
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -173,6 +174,12 @@ def test_rings_among_the_text_of_a_table_are_no_punch_holes(ocr):
     for y in (60, 120):
         ImageDraw.Draw(image).ellipse((450, y - 10, 470, y + 10), outline=0, width=2)
     assert [len(row.split()) for row in ocr.read(image).text.split("\n")] == [4, 4]
+
+
+def test_a_picture_of_one_digit_beside_a_text_layer_is_read(ocr):
+    pdf = Pdf()
+    picture = pdf.image(draw(["7"], 60, margin=30), 200, 120, 36, 40)
+    assert ocr.read(pdf.page(show("Your berth is") + picture).bytes()).text.split()[-1] == "7"
 
 
 def test_a_leader_lends_no_point_to_the_amount(ocr):

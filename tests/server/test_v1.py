@@ -179,6 +179,18 @@ def test_warnings_come_in_a_header_of_bounded_length(client, monkeypatch):
     assert warnings(PAGE)[2:] == ["3 more, which format=json gives"]
 
 
+def test_no_request_may_download_a_recogniser(client, monkeypatch):
+    allowed = []
+
+    def for_page(self, picture, quads, may_download, tasks):
+        allowed.append(may_download)
+        return self
+
+    monkeypatch.setattr("ppocr6.recognition.Recognizer.for_page", for_page)
+    assert post(client, query="download=true").status_code == 422
+    assert (post(client).status_code, allowed) == (200, [False])
+
+
 def test_a_stream_has_a_result_for_each_page(client):
     answer = post(client, book("TIFF", "abc", "", "cab"), "stream=true")
     assert answer.headers["Content-Type"] == "application/x-ndjson"

@@ -5,6 +5,7 @@ import pytest
 from ppocr6.errors import ModelError, OptionError
 from ppocr6.weights import choose, locate
 from ppocr6.weights.catalogue import CATALOGUE
+from ppocr6.weights.choice import BUILTIN
 from ppocr6.weights.languages import LANGUAGES, find_language
 from ppocr6.weights.presets import PRESETS
 from tests.weights.networks import (
@@ -193,10 +194,11 @@ def test_a_language_that_cannot_be_spelt_is_refused(model, lang, cause):
         choose(model, lang)
 
 
-def test_the_builtin_recogniser_has_vietnamese_and_stands_in_for_cyrillic(hub):
+def test_the_builtin_recogniser_has_vietnamese_and_stands_in_for_cyrillic(hub, monkeypatch):
+    monkeypatch.setattr("ppocr6.weights.choice.BUILTIN", BUILTIN)
     assert labels(choose("auto", "vi")) == ["tiny", "small", "builtin"]
     hub.status = 403
-    assert labels(choose("auto", "rus+kaz"))[-1] == "builtin"
+    assert labels(choose("auto", "rus+kaz")) == ["tiny", "small", "builtin"]
 
 
 def test_auto_fetches_the_recogniser_of_a_script_when_it_is_first_needed(hub):

@@ -135,8 +135,8 @@ class Phrases:
         rng = self.rng
         if rng.chance(0.35) and amount[-3] in ".,":
             amount = amount[:-2] + rng.choice(("00", "00", "50", "90"))
-        forms = ("${}", "${}", "€{}", "£{}", "¥{}", "$ {}", "{} €", "-{}", "({})", "{}%")
-        forms += (rng.choice(("₹{}", "₹ {}", "{} ₽", "{}₫", "{} ₴", "₩{}")),)
+        rarer = rng.choice(("₹{}", "₹ {}", "{} ₽", "{}₫", "{} ₴", "₩{}"))
+        forms = ("${}", "${}", "€{}", "£{}", "¥{}", "$ {}", "{} €", "-{}", "({})", "{}%", rarer)
         if rng.chance(0.1):
             return self._fill(rng.choice(("AA", "AA_", "AAA_"))) + amount
         return rng.choice(forms).format(amount) if rng.chance(0.3) else amount

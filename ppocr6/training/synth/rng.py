@@ -37,6 +37,6 @@ def _noise_field(grain: int, down: int, across: int) -> Floats:
     cells = _FIELD // grain
     coarse = np.random.default_rng(grain).standard_normal((cells, cells), np.float32)
     field = cv2.resize(coarse, (_FIELD, _FIELD), interpolation=cv2.INTER_CUBIC)
-    field = np.tile((field / field.std()).astype(np.float32), (down, across))
-    field.flags.writeable = False
-    return field
+    tiled = np.tile((field / field.std()).astype(np.float32), (down, across))
+    tiled.flags.writeable = False
+    return tiled
