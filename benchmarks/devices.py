@@ -25,7 +25,7 @@ from ppocr6.inference.devices import Device
 from ppocr6.inference.onnxruntime_gpu import OnnxRuntimeGpuBackend
 from ppocr6.options import BACKENDS
 
-MOST_F1_LOST = 0.3
+MOST_F1_LOST = 0.2
 REFERENCE = "onnxruntime"
 
 

@@ -1,5 +1,6 @@
 """The stages that hold networks, and which of their tiers a picture gets."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ppocr6.common.arrays import Pixels
@@ -35,11 +36,11 @@ class Stages:
             others = ScriptModels(backend, models.other_scripts)
             router = Router(others.classifier, scripts_of(tiers), others.recognizer_for)
         self.cascade = Recognizer(tiers, router, models.script)
-        self._for_scenes = Recognizer(tiers[-1:], router, models.script)
-        self.looks_twice = models.looks_twice
-        # These check a text layer, which tells its own script.
         self.first_tier = Recognizer(tiers[:1])
-        self.top_tier = Recognizer(tiers[-1:])
+        # It checks text layers too, which is no reason for a download.
+        at_hand = router and replace(router, may_download=False)
+        self.top_tier = Recognizer(tiers[-1:], at_hand, models.script)
+        self.looks_twice = models.looks_twice
 
     def for_picture(self, pixels: Pixels) -> tuple[Detector, Recognizer, bool]:
         """Its tiers, and whether it is paper.
@@ -48,4 +49,4 @@ class Stages:
         """
         if is_mostly_paper(pixels):
             return self.detectors[0], self.cascade, True
-        return self.detectors[-1], self._for_scenes, False
+        return self.detectors[-1], self.top_tier, False
