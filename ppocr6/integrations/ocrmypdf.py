@@ -167,7 +167,8 @@ def _write_text_only(page: Page, dpi: tuple[float, float], target: Path) -> None
 
 def _ocr(options: OcrOptions) -> OCR:
     """Threads share one engine with `--jobs` workers. Each process has its own, with one."""
-    lang = "+".join(options.languages)
+    named = "+".join(options.languages)
+    lang = None if named == "eng" else named  # OCRmyPDF's default, so it says nothing
     threads = (options.jobs or None) if options.use_threads else 1
     return _load(os.getpid(), lang=lang, threads=threads, **options.ppocr6.model_dump())
 
