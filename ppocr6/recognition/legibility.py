@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from statistics import median
 
 import numpy as np
 
-from ppocr6.common.geometry import extent, heights, lengths
+from ppocr6.common.geometry import Box, contains, extent, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.common.scripts import SQUARE, looks_vietnamese
 from ppocr6.document import Line
@@ -62,6 +63,22 @@ def is_text(item: RecognizedLine, min_confidence: float) -> bool:
     if len(text) <= SCRAP and not text.isdigit():  # a mean over so few says too little
         confidence = min(word.confidence for word in item.line.words)
     return confidence >= min_confidence
+
+
+def without_fragments(found: list[RecognizedLine], picture: Box) -> list[RecognizedLine]:
+    """A doubtful lone character is a piece of something else if the picture's edge cuts it off, or
+    if it lies within a line."""
+
+    lone = [x for x in found if len(x.line.text) == 1 and 0 < x.line.words[0].confidence < LEGIBLE]
+    longer = [item.line.quad for item in found if len(item.line.text) > SCRAP]
+    if not (lone and longer):
+        return found
+    corners = np.array([item.line.quad for item in lone], np.float32)
+    is_piece = np.array([sum(map(picture.holds, item.line.quad)) < 2 for item in lone])
+    for quad in np.array(longer, np.float32):
+        is_piece |= contains(quad, corners.mean(axis=1))
+    pieces = {id(item) for item in compress(lone, is_piece)}
+    return [item for item in found if id(item) not in pieces]
 
 
 def _without_scraps(

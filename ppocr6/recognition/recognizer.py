@@ -9,7 +9,7 @@ import numpy as np
 
 from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
-from ppocr6.common.geometry import aspect_of, box, grow, heights, lengths
+from ppocr6.common.geometry import Box, aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.common.scripts import LATIN, is_numeric, script_of
 from ppocr6.common.threads.workers import TaskGroup
@@ -20,7 +20,7 @@ from ppocr6.recognition.columns import may_be_column, stand_up
 from ppocr6.recognition.ctc import Character
 from ppocr6.recognition.grounds import may_lack_spaces, on_one_ground
 from ppocr6.recognition.leaders import without_leaders
-from ppocr6.recognition.legibility import LINE_LIKE
+from ppocr6.recognition.legibility import LINE_LIKE, without_fragments
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.line_orientation import CLEARLY, SURE, read_any_way
 from ppocr6.recognition.model import RecognitionModel
@@ -69,9 +69,12 @@ class Recognizer:
         return Recognizer(self._tiers, router.for_page(picture, quads, tasks))
 
     def page_orientation(self, picture: Pixels, quads: Floats, tasks: TaskGroup) -> PageOrientation:
-        if self._router and (turns := self._router.page.turns) is not None:
-            return PageOrientation(turns, False)
-        return page_orientation(picture, quads, self._tiers, tasks)
+        router, tiers = self._router, self._tiers
+        if router and router.page.main not in router.spelt:
+            if not (model := router.recognizer(router.page.main)):
+                return PageOrientation(router.page.turns, False)
+            tiers = [model]
+        return page_orientation(picture, quads, tiers, tasks)
 
     def read_crops(
         self, crops: Sequence[Pixels], allowed: str | None, tasks: TaskGroup
@@ -111,7 +114,7 @@ class Recognizer:
             [whole] = tasks.map(read_whole, [_whole(picture)])
             if _reads_better(whole, found):
                 return [whole]
-        return found
+        return without_fragments(found, Box(0, 0, *picture.shape[1::-1]))
 
     def has_text(self, picture: Pixels, quads: Floats, tasks: TaskGroup) -> bool:
         """Whether some of the boxes hold text, though perhaps in a script that cannot be read."""

@@ -41,7 +41,8 @@ SAMPLE_LENGTH = 2.5  # line heights, at least
 # Probabilities of a script, from the classifier.
 FAINT = 0.15  # enough for a closer look
 LIKELY = 0.5  # enough to have the line read by its recogniser, or to count for the page
-CERTAIN = 0.98  # enough to give up on a line, though its page is in another script
+CERTAIN = 0.98  # enough for a download, and with a second such line, to expect it on the page
+ALONE = 0.999  # enough to give up on a line, though its page is in another script
 # Confidences.
 SURE_LINE = 0.95  # such a line is in doubt only if it is made of look-alikes
 SURE_LETTER = 0.8  # of a letter that shows its script
@@ -60,7 +61,7 @@ _LOOK_ALIKES = re.compile(r"\b[ABCEHIJKMNOPRTWXYZabcehkmnoprtuxy036\u0391-\u03c9
 
 class PageScripts(NamedTuple):
     names: tuple[str, ...] = ()  # the commonest first
-    turns: int | None = None  # as `PageOrientation` has them, if only the classifier can tell
+    turns: int = 0  # as `PageOrientation` has them, by the lines of the first script
 
     @property
     def main(self) -> str:
@@ -116,11 +117,10 @@ class Router:
         names = tuple(
             name
             for name, count in counts.most_common()
-            if sure[name] > 1 or (2 * count > len(answers) and (sure[name] or name in CONFIRMED))
+            if sure[name] > 1
+            or (2 * count > len(answers) and (sure[name] or (name in CONFIRMED and count > 1)))
         )
-        if not names or names[0] in self.spelt:
-            return PageScripts(names)
-        flipped = [answer.flipped for answer in likely if answer.script == names[0]]
+        flipped = [answer.flipped for answer in likely if answer.script in names[:1]]
         return PageScripts(names, turns + 2 * (sum(flipped) > len(flipped) / 2))
 
     def revised(self, found: Sequence[str]) -> "Router":
@@ -140,7 +140,7 @@ class Router:
         for script in expected:
             if routed := self._read_as(draft, script, is_expected=True):
                 return routed
-        unreadable = [script for script in expected if not self._recognizer(script)]
+        unreadable = [script for script in expected if not self.recognizer(script)]
         span = _doubt(draft)
         if unreadable and (span or draft.crop.width < SHORTEST) and not _is_plain_line(draft):
             answer = self.classify(draft.crop)
@@ -155,10 +155,9 @@ class Router:
             script = self._by_reading(draft) if european > FAINT else LATIN
         if script in (*self.spelt, *expected):
             return None
-        is_certain = answer.scripts[script] > CERTAIN
-        if self._recognizer(script, is_worth_download=is_certain):
+        if self.recognizer(script, is_worth_download=answer.scripts[script] > CERTAIN):
             return self._read_as(draft, script, is_expected=False)
-        return self._unreadable(draft, script) if is_certain else None
+        return self._unreadable(draft, script) if answer.scripts[script] > ALONE else None
 
     def _by_reading(self, draft: Reading) -> str:
         """The built-in recogniser tells its own scripts apart better than the classifier does."""
@@ -170,13 +169,13 @@ class Router:
     def _foreign(self, answer: LineClass) -> float:
         return sum(p for script, p in answer.scripts.items() if script not in self.spelt)
 
-    def _recognizer(self, script: str, is_worth_download: bool = False) -> RecognitionModel | None:
+    def recognizer(self, script: str, is_worth_download: bool = False) -> RecognitionModel | None:
         is_worth_download |= script in self.page.names
         return self.recognizer_for(script, self.may_download and is_worth_download)
 
     def _read_as(self, draft: Reading, script: str, is_expected: bool) -> Routed | None:
         """The other recogniser has to find the script's own letters there."""
-        if not (model := self._recognizer(script)):
+        if not (model := self.recognizer(script)):
             return None
         page = script if is_expected else LATIN
         reading = in_one_alphabet(Reading.of(model, draft.crop), model, page, None)

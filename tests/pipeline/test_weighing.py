@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
-from ppocr6.common.geometry import box
+from ppocr6.common.geometry import Box, box
+from ppocr6.common.recognized_line import RecognizedLine
+from ppocr6.document import Line, Word
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.confidence import word_confidence
 from ppocr6.recognition.ctc import Character
+from ppocr6.recognition.legibility import without_fragments
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.patterns import by_pattern
 from ppocr6.recognition.reading import Reading
@@ -101,3 +104,15 @@ def test_a_sure_zero_stands():
 def test_one_line_that_cannot_be_read_still_counts_as_text():
     paper = np.full((100, 500), 255, np.uint8)
     assert Recognizer([Tier()]).has_text(paper, box(400, 30)[None], tasks=None)
+
+
+def test_a_doubtful_lone_character_is_dropped_only_off_the_edge_or_within_a_line():
+    def line(text, confidence, *edges):
+        quad = Box(*edges).quad(0)
+        word = Word(text=text, confidence=confidence, quad=quad, reader="toy")
+        return RecognizedLine(Line(words=(word,), quad=quad))
+
+    kept = [line("EXIT", 0.7, 0, 40, 90, 70), line("4", 0.7, 40, 5, 55, 30)]
+    kept.append(line("7", 0.95, 90, -3, 105, 20))
+    pieces = [line("1", 0.7, -4, -3, 10, 12), line("S", 0.7, 30, 45, 45, 65)]
+    assert without_fragments([*kept, *pieces], Box(0, 0, 100, 100)) == kept
