@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import cv2
+
 from ppocr6.common.scripts import SQUARE, hints_at_rarer_letters
 from ppocr6.recognition.ctc import Character, least_certainty, text_of
-from ppocr6.recognition.line_crop import HEIGHT
+from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.model import RecognitionModel
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.spelling import Spelling, spelling_of
@@ -18,6 +20,8 @@ SURE = {Spelling.LISTED: 0.5, Spelling.UNLISTED: 0.9, Spelling.NUMBER: 0.9, Spel
 SURE_AMONG_LISTED = 0.99  # for an unlisted word, in a line whose language the word list has
 SURE_MARK = 0.6  # spaces and punctuation are seldom wrong, but within a number every mark counts
 SURE_END = 0.85  # for a line's last character
+SURE_SIGN = 0.8  # for an unlisted word that is alone on its picture
+ZOOM = HEIGHT // 8  # rows taken off or added, above and below
 SURE_LINE = 0.95  # a line whose mean confidence is lower is read again whole
 # Pixels shown on each side of the words that are read again. A third as many would save a fifth of
 # the re-reading, but cost forms and receipts 0.5 points of word F1.
@@ -38,7 +42,24 @@ def escalate(
     """
     for lower, upper in pairwise(tiers):
         reading = _revise(reading, lower, upper, allowed, is_lone)
-    return reading
+    return _at_other_scales(reading, tiers[-1], allowed) if is_lone else reading
+
+
+def _at_other_scales(first: Reading, model: RecognitionModel, allowed: str | None) -> Reading:
+    """A doubtful word on a sign may read better with less margin round it, or with more."""
+    doubt = least_certainty(first.chars) if first.chars else 1
+    if doubt > SURE_SIGN or " " in first.text or spelling_of(first.text) is not Spelling.UNLISTED:
+        return first
+    pixels, size = first.crop.pixels, (first.crop.width, HEIGHT)
+    closer = pixels[ZOOM:-ZOOM]
+    further = cv2.copyMakeBorder(pixels, ZOOM, ZOOM, 0, 0, cv2.BORDER_REPLICATE)
+    crops = (LineCrop.of(cv2.resize(view, size), first.crop.quad) for view in (closer, further))
+    readings = (model.read(crop, allowed) for crop in crops)
+    listed = [chars for chars in readings if spelling_of(text_of(chars)) is Spelling.LISTED]
+    best = max(listed, key=least_certainty, default=first.chars)
+    if least_certainty(best) <= doubt:
+        return first
+    return replace(first, chars=[char._replace(rival=doubt) for char in best])
 
 
 def _revise(

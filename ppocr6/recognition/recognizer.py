@@ -29,6 +29,7 @@ from ppocr6.recognition.patterns import by_pattern
 from ppocr6.recognition.raised import with_raised_digits
 from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.routing import Router
+from ppocr6.recognition.spelling import Spelling, spelling_of
 from ppocr6.recognition.symbols import as_symbol, starts_with_icon, without_icon
 from ppocr6.recognition.typeface import measure_type
 from ppocr6.recognition.words import to_line
@@ -247,5 +248,8 @@ def _reads_better(whole: RecognizedLine, parts: list[RecognizedLine]) -> bool:
     if whole.line.confidence < SURE_SNIPPET or not any(map(str.isalnum, whole.line.text)):
         return False
     # The frame of a display makes its digits small, so a number needs a clear lead.
-    lead = 1 / 2 if is_numeric(whole.line.text) else 1 / 20
+    # So does any reading against a word of the list.
+    was_word = [spelling_of(part.line.text) for part in parts] == [Spelling.LISTED]
+    is_word = spelling_of(whole.line.text) is Spelling.LISTED
+    lead = 1 / 2 if is_numeric(whole.line.text) or (was_word and not is_word) else 1 / 20
     return whole.evidence > sum(part.evidence for part in parts) + lead

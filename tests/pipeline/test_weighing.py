@@ -116,3 +116,17 @@ def test_a_doubtful_lone_character_is_dropped_only_off_the_edge_or_within_a_line
     kept.append(line("7", 0.95, 90, -3, 105, 20))
     pieces = [line("1", 0.7, -4, -3, 10, 12), line("S", 0.7, 30, 45, 45, 65)]
     assert without_fragments([*kept, *pieces], Box(0, 0, 100, 100)) == kept
+
+
+@pytest.mark.parametrize(
+    ("again", "doubts", "is_lone", "text"),
+    [
+        ("HARBOUR", {}, True, "HARBOUR"),
+        ("HARBOUR", {2: 0.5}, True, "HAPBOUR"),
+        ("HAKBOUR", {}, True, "HAPBOUR"),
+        ("HARBOUR", {}, False, "HAPBOUR"),
+    ],
+)
+def test_a_sign_is_read_at_other_scales_and_only_a_surer_word_wins(again, doubts, is_lone, text):
+    first = reading("HAPBOUR", {2: 0.6})
+    assert escalate(first, [Tier(again, doubts)], None, is_lone).text == text
