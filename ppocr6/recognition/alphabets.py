@@ -4,7 +4,7 @@ A word's own letters decide. If it has none, its neighbours do, then its line, t
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
@@ -26,6 +26,7 @@ _SPELLINGS = {
     CYRILLIC: {twin: letter for letter, twin in look_alikes.CYRILLIC.items()} | {"Y": "У"},
     GREEK: {twin: letter for letter, twin in look_alikes.GREEK.items()},
 }
+_SELDOM_CYRILLIC = ("S", "s", "h")  # their twins are rare even in Macedonian and Kazakh
 _KAZAKH = re.compile("[әғқңөұүӘҒҚҢӨҰ]")  # it has a letter that is just like Y
 _ABBREVIATION = re.compile("[B-DF-HJ-NP-TV-XZ]{3,}|[IVX][IVXLC]+")  # HTTP and XII stay Latin
 _FIRST_D = {twin: letter for letter, twin in look_alikes.VIETNAMESE.items()}  # none starts with Ð
@@ -35,31 +36,32 @@ def in_one_alphabet(
     reading: Reading, model: RecognitionModel, page: str, allowed: str | None
 ) -> Reading:
     """`page` is the script that most of the page is in."""
-    if not model.twins or (
-        page not in (CYRILLIC, GREEK) and not allowed and reading.text.isascii()
-    ):
+    is_latin = page not in (CYRILLIC, GREEK) and reading.text.isascii()
+    if not model.twins or (is_latin and not allowed):
         return reading
+    if allowed and (meant := _only_meanings(model, allowed)):
+        chars = [char._replace(text=meant.get(char.text, char.text)) for char in reading.chars]
+        return replace(reading, chars=chars)
     chars = list(reading.chars)
-    if allowed:
-        back = {twin: letter for letter, twin in model.twins.items() if letter in allowed}
-        lone = {twin: letter for twin, letter in back.items() if twin not in allowed}
-        if lone:
-            return replace(
-                reading, chars=[c._replace(text=lone.get(c.text, c.text)) for c in chars]
-            )
     words = _letter_runs(chars)
-    line = _likeliest(_votes(chars) + Counter({LATIN if page not in _SPELLINGS else page: PAGE}))
+    line = _likeliest(_votes(chars), page if page in _SPELLINGS else LATIN, PAGE)
     toned = sum(c.confidence for c in chars if script_of_letter(c.text[0]) == VIETNAMESE)
     has_tones = page == VIETNAMESE or toned >= VIETNAMESE_LINE
     votes = [_votes(chars[word]) for word in words]
-    own = [_likeliest(vote + Counter({line: LINE})) if vote else None for vote in votes]
-    for index, word in reversed(list(enumerate(words))):
+    own = [_likeliest(vote, line, LINE) if vote else None for vote in votes]
+    for index, word in enumerate(words):
         script = own[index] or _by_company(text_of(chars[word]), reading.text, own, index, line)
-        letters = _letters_of(model, script, has_tones)
+        letters = _letters_of(model.characters, script, has_tones)
         if not allowed and any(c.text not in letters and c.certainty < SURE for c in chars[word]):
             chars[word] = _read_again(reading, word, model, letters)
         chars[word] = _spelt(chars[word], script, reading.text)
     return replace(reading, chars=chars)
+
+
+def _only_meanings(model: RecognitionModel, allowed: str) -> dict[str, str]:
+    """The classes whose own letter is not allowed, and their twins that are."""
+    twins = model.twins.items()
+    return {twin: letter for letter, twin in twins if letter in allowed and twin not in allowed}
 
 
 def _letter_runs(chars: list[Character]) -> list[slice]:
@@ -75,18 +77,18 @@ def _alphabets_with(letter: str) -> frozenset[str]:
     return frozenset(name for name, twins in _SPELLINGS.items() if letter in twins or name in own)
 
 
-def _votes(chars: list[Character]) -> "Counter[str]":
+def _votes(chars: list[Character]) -> dict[str, float]:
     """A class that two alphabets share counts only if it rules out Latin."""
-    votes: Counter[str] = Counter()
+    votes: dict[str, float] = defaultdict(float)
     for char in chars:
-        alphabets = _alphabets_with(char.text)
+        alphabets = {LATIN} if char.text in _SELDOM_CYRILLIC else _alphabets_with(char.text)
         for name in alphabets if len(alphabets) == 1 or LATIN not in alphabets else ():
-            votes[name] += char.confidence  # type: ignore[assignment]
+            votes[name] += char.confidence
     return votes
 
 
-def _likeliest(votes: "Counter[str]") -> str:
-    return max(_SPELLINGS, key=votes.__getitem__)
+def _likeliest(votes: dict[str, float], favoured: str, lead: float) -> str:
+    return max(_SPELLINGS, key=lambda name: votes.get(name, 0) + lead * (name == favoured))
 
 
 def _by_company(word: str, text: str, own: list[str | None], index: int, line: str) -> str:
@@ -99,11 +101,11 @@ def _by_company(word: str, text: str, own: list[str | None], index: int, line: s
 
 
 @lru_cache(maxsize=16)
-def _letters_of(model: RecognitionModel, script: str, has_tones: bool) -> str:
+def _letters_of(dictionary: frozenset[str], script: str, has_tones: bool) -> str:
     """The classes that a word of the script may have."""
     return "".join(
         letter
-        for letter in sorted(model.characters)
+        for letter in sorted(dictionary)
         if script in _alphabets_with(letter)
         and (has_tones or script_of_letter(letter) != VIETNAMESE)
     )

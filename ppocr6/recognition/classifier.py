@@ -12,6 +12,7 @@ from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.weights.model import ClassifierConfig
 
 WINDOW = 10 * HEIGHT  # the most of a crop that it is shown: a few words
+LIKELY, CERTAIN = 0.5, 0.98  # probabilities of a script
 MIN_WIDTH = 32  # input pixels; a narrower line is repeated, as in training
 
 
@@ -25,6 +26,10 @@ class LineClass(NamedTuple):
     @property
     def script(self) -> str:
         return max(self.scripts, key=self.scripts.__getitem__)
+
+    @property
+    def probability(self) -> float:
+        return max(self.scripts.values())
 
 
 class LineClassifier:

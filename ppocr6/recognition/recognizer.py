@@ -11,7 +11,7 @@ from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
 from ppocr6.common.geometry import Box, aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
-from ppocr6.common.scripts import LATIN, is_numeric, script_of
+from ppocr6.common.scripts import LATIN, is_numeric
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
 from ppocr6.recognition.alphabets import in_one_alphabet
@@ -25,6 +25,7 @@ from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.line_orientation import CLEARLY, SURE, read_any_way
 from ppocr6.recognition.model import RecognitionModel
 from ppocr6.recognition.page_orientation import PageOrientation, page_orientation
+from ppocr6.recognition.page_scripts import sample_scripts
 from ppocr6.recognition.patterns import by_pattern
 from ppocr6.recognition.raised import with_raised_digits
 from ppocr6.recognition.reading import Reading
@@ -66,8 +67,8 @@ class Recognizer:
         """One that knows which scripts to expect."""
         if not self._router:
             return self
-        router = replace(self._router, may_download=may_download)
-        return Recognizer(self._tiers, router.for_page(picture, quads, tasks))
+        page = sample_scripts(picture, quads, self._router.classify, tasks)
+        return Recognizer(self._tiers, replace(self._router, may_download=may_download, page=page))
 
     def page_orientation(self, picture: Pixels, quads: Floats, tasks: TaskGroup) -> PageOrientation:
         router, tiers = self._router, self._tiers
@@ -108,9 +109,9 @@ class Recognizer:
             return self._finish(best, allowed, turns, True)
 
         found = [item for items in tasks.map(read, list(quads), aspect_of) for item in items]
-        scripts = [item.unreadable_script or script_of(item.line.text) for item in found]
-        if self._router and (router := self._router.revised(scripts)) is not self._router:
-            return Recognizer(self._tiers, router).read_boxes(picture, quads, turns, allowed, tasks)
+        if (router := self._router) and (page := router.page.revised(found)) != router.page:
+            again = Recognizer(self._tiers, replace(router, page=page))
+            return again.read_boxes(picture, quads, turns, allowed, tasks)
         if _may_be_snippet(picture, quads):
             [whole] = tasks.map(read_whole, [_whole(picture)])
             if _reads_better(whole, found):

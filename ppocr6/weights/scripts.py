@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ppocr6.common.scripts import CYRILLIC, GREEK, HAN
+from ppocr6.common.scripts import CYRILLIC, GREEK
 from ppocr6.weights.hub import UnavailableError
 from ppocr6.weights.model import Model, official
 from ppocr6.weights.store import download, folder_of, holds
@@ -23,7 +23,7 @@ _PREFIXES = {
 REPOSITORIES = {
     script: tuple(f"{prefix}_PP-OCRv5_mobile_rec_onnx" for prefix in prefixes)
     for script, prefixes in _PREFIXES.items()
-} | {HAN: ("PP-OCRv6_small_rec_onnx",)}
+}
 
 logger = logging.getLogger("ppocr6")
 

@@ -29,6 +29,7 @@ def settled(text, page):
         ("Мост через реку, а сор на берегу", "latin"),
         ("ТОРТ 120", "cyrillic"),
         ("TOPT 120", "latin"),
+        ("CASH 120", "cyrillic"),
         ("Сервер шлёт HTTP-запрос в XIX веке", "cyrillic"),
         ("Нажмите Save a copy first", "cyrillic"),
         ("Їжак і яблуко", "latin"),
