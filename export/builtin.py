@@ -5,6 +5,7 @@ python export/builtin.py
 
 import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import yaml
@@ -17,22 +18,27 @@ SHIPPED = ROOT / "ppocr6" / "weights" / "builtin"
 
 # On real pages a line's core wavers, and the rectangle round it is thicker than in training, so it
 # needs less unclipping than the recipe's targets assume.
-DECODING = {"thresh": 0.3, "box_thresh": 0.5, "unclip_ratio": 0.95}
+DECODING = {"thresh": 0.3, "box_thresh": 0.5, "unclip_ratio": 1.1}
+SETTINGS: dict[str, dict[str, Mapping[str, object]]] = {
+    "det": {"PostProcess": DECODING},
+    "rec": {"ppocr6": {"stretch": None}},  # each line then gets the width that its strokes need
+    "cls": {},
+}
 
 
-def set_decoding(file: Path) -> None:
+def adjust(file: Path, changes: Mapping[str, Mapping[str, object]]) -> None:
     settings = yaml.safe_load(file.read_bytes())
-    settings["PostProcess"] |= DECODING
-    file.write_bytes(yaml.safe_dump(settings, encoding="utf-8"))
+    for section, values in changes.items():
+        settings[section] |= values
+    file.write_bytes(yaml.safe_dump(settings, encoding="utf-8", allow_unicode=True))
 
 
 def main() -> None:
-    for task in ("det", "rec", "cls"):
+    for task, changes in SETTINGS.items():
         (SHIPPED / task).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             exported = export(CHECKPOINTS / f"{task}.safetensors", Path(scratch))
-            if task == "det":
-                set_decoding(exported / "inference.yml")
+            adjust(exported / "inference.yml", changes)
             for name in ("inference.onnx", "inference.yml"):  # the wheel needs no safetensors
                 print(shutil.copyfile(exported / name, SHIPPED / task / name))
 

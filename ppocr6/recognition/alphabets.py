@@ -17,6 +17,7 @@ from ppocr6.recognition.reading import Reading
 
 # A letter of one alphabet alone counts for it by its confidence.
 LINE, PAGE = 0.9, 1.5  # what the line's alphabet counts for in a word, and the page's in a line
+LEGIBLE = 0.8  # the confidence of a line that may be in another alphabet than its page
 SURE = 0.97  # a letter this sure stays in a word of another alphabet, as in μg
 VIETNAMESE_LINE = 1.5  # on other pages, fewer tone marks than this are specks
 
@@ -44,10 +45,12 @@ def in_one_alphabet(
         return replace(reading, chars=chars)
     chars = list(reading.chars)
     words = _letter_runs(chars)
-    line = _likeliest(_votes(chars), page if page in _SPELLINGS else LATIN, PAGE)
+    line = page if page in _SPELLINGS else LATIN
+    is_legible = reading.confidence > LEGIBLE  # or its letters may be of any alphabet by chance
+    line = _likeliest(_votes(chars), line, PAGE) if is_legible else line
     toned = sum(c.confidence for c in chars if script_of_letter(c.text[0]) == VIETNAMESE)
-    has_tones = page == VIETNAMESE or toned >= VIETNAMESE_LINE
-    votes = [_votes(chars[word]) for word in words]
+    has_tones = page == VIETNAMESE or (is_legible and toned >= VIETNAMESE_LINE)
+    votes = [_votes(chars[word]) if is_legible or line != LATIN else {} for word in words]
     own = [_likeliest(vote, line, LINE) if vote else None for vote in votes]
     for index, word in enumerate(words):
         script = own[index] or _by_company(text_of(chars[word]), reading.text, own, index, line)

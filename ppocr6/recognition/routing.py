@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ppocr6.common.scripts import LATIN, SCRIPTS, VIETNAMESE, script_of, script_of_letter
-from ppocr6.recognition.alphabets import in_one_alphabet
+from ppocr6.recognition.alphabets import LEGIBLE, in_one_alphabet
 from ppocr6.recognition.classifier import CERTAIN, LIKELY, WINDOW, LineClassifier
 from ppocr6.recognition.ctc import Character, text_of
 from ppocr6.recognition.line_crop import HEIGHT
@@ -27,7 +27,6 @@ ALONE = 0.999  # enough to give up on a line, though its page is in another scri
 # Confidences.
 SURE_LINE = 0.95  # such a line is in doubt only if it is made of look-alikes
 SURE_LETTER = 0.8  # of a letter that shows its script
-LEGIBLE = 0.8  # of a line from another recogniser
 SLACK = 0.05  # by which a Vietnamese reading may be less sure than one that drops the tone marks
 
 PATCHY = 0.15  # the unread share from which a line is not of the script that it was read in

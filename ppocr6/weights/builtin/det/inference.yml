@@ -5,7 +5,7 @@ PostProcess:
   max_candidates: 3000
   name: DBPostProcess
   thresh: 0.3
-  unclip_ratio: 0.95
+  unclip_ratio: 1.1
 PreProcess:
   transform_ops:
   - DecodeImage:

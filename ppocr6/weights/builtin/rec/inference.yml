@@ -540,5 +540,5 @@ PreProcess:
 ppocr6:
   format_version: 1
   step: 4
-  stretch: 0.8
+  stretch: null
   tier: tiny
