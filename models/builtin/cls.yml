@@ -21,12 +21,15 @@ texts:
    data/words/devanagari, data/words/thai, data/words/tamil, data/words/telugu, data/words/georgian,
    data/words/armenian, data/words/armenian]
 
+init: cls.safetensors
+freeze_norm: true
 optimizer: muon
-learning_rate: 5e-3
+learning_rate: 3e-3
 weight_decay: 0.05
 batch_size: 48
-steps: 6000
-warmup: 100
-decay: 0.6
+steps: 3000
+warmup: 30
+decay: 0.8
 ema: 0.995
 save_every: 200
+seed: 3

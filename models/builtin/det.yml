@@ -18,12 +18,15 @@ texts:
    data/words/western, data/words/russian, data/words/greek, data/words/vietnamese,
    data/words/vietnamese, data/words/han, data/words/arabic, data/words/devanagari, data/words/thai]
 
+init: det.safetensors
+freeze_norm: true
 optimizer: muon
-learning_rate: 4e-3
+learning_rate: 2.5e-3
 weight_decay: 0.05
 batch_size: 4
-steps: 1300
+steps: 5500
 warmup: 50
-decay: 0.7
-ema: 0.99
+decay: 0.6
+ema: 0.997
 save_every: 100
+seed: 3

@@ -20,12 +20,15 @@ texts:
    data/words/cyrillic, data/words/greek, data/words/greek, data/words/vietnamese,
    data/words/vietnamese, data/words/vietnamese]
 
+init: rec.safetensors
+freeze_norm: true
 optimizer: muon
-learning_rate: 4e-3
+learning_rate: 3e-3
 weight_decay: 0.05
-batch_size: 24
-steps: 5600
-warmup: 100
-decay: 0.5
+batch_size: 48
+steps: 8200
+warmup: 20
+decay: 0.7
 ema: 0.995
 save_every: 100
+seed: 3

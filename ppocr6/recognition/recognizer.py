@@ -38,6 +38,7 @@ from ppocr6.recognition.words import to_line
 # In line heights. A detector's box may end on the first or last stroke, and its top may catch the
 # descenders of the line above, which then read as accents.
 END_MARGIN, TOP_MARGIN = 0.1, -0.06
+ROUTED_TOP_MARGIN = 0.15  # PP-OCRv6 boxes other scripts tightly, and would cut off their marks
 LONE = 2  # so few boxes are a label or a display, and no page
 FAINT = 100  # grey levels; what shows through paper has less contrast
 DENSE = 0.42  # a share of its box that print seldom covers
@@ -94,12 +95,14 @@ class Recognizer:
         """What the boxes hold, however poorly it reads. `picture` is `np.rot90(page, turns)`."""
 
         is_lone = len(quads) <= LONE
+        is_routed = self._router and self._router.page.main not in self._router.spelt
+        top = ROUTED_TOP_MARGIN if is_routed else TOP_MARGIN
 
         def draft(quad: Floats) -> Reading:
             return self._draft(picture, quad, allowed)
 
         def read(quad: Floats) -> list[RecognizedLine]:
-            drafts = read_any_way(lambda q: draft(grow(q, END_MARGIN, TOP_MARGIN)), quad, is_lone)
+            drafts = read_any_way(lambda q: draft(grow(q, END_MARGIN, top)), quad, is_lone)
             drafts = [without_leaders(each, picture, draft) for each in drafts]
             items = ((self._finish(each, allowed, turns, is_lone), each.crop) for each in drafts)
             return [item for item, crop in items if not _is_picture(item.line, crop)]
