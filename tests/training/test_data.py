@@ -14,7 +14,7 @@ from ppocr6.detection.db import find_quads
 from ppocr6.errors import InputError
 from ppocr6.nets.tiers import RecognizerSpec
 from ppocr6.training import augment, dictionaries, examples
-from ppocr6.training.data import LineStream
+from ppocr6.training.data import TextStream
 from ppocr6.training.objectives import db_loss
 from ppocr6.training.recipe import RecognitionRecipe
 from ppocr6.training.targets import Outline, draw_targets
@@ -79,14 +79,14 @@ def test_outlines_follow_the_page_through_augmentation(seed):
 
 
 def test_processes_share_out_each_epoch_whole():
-    streams = [LineStream(RECIPE, SPEC, [], rank, processes=2) for rank in range(2)]
+    streams = [TextStream(RECIPE, SPEC, [], rank, processes=2) for rank in range(2)]
     rows = [row for n in range(3) for stream in streams for row in stream.draw(n, rows=48)[1]]
     assert Counter(rows[:48]) == Counter(rows[48:]) == Counter(range(48))
     assert rows[:48] != rows[48:]
 
 
 def test_synthetic_lines_take_their_share():
-    stream = LineStream(dataclasses.replace(RECIPE, synthetic=0.3), SPEC, [])
+    stream = TextStream(dataclasses.replace(RECIPE, synthetic=0.3), SPEC, [])
     rows = [row for n in range(10) for row in stream.draw(n, rows=5)[1]]
     assert (len(rows), rows.count(None)) == (160, 48)
 
@@ -96,7 +96,7 @@ def test_a_long_or_crowded_line_keeps_all_its_text(tmp_path):
     Image.new("L", (20, 20), 255).save(tmp_path / "crowded.png")
     (tmp_path / "gt.txt").write_text(f"long.png\t{toys.DIGITS * 12}\ncrowded.png\t{'1' * 10}\n")
     lines = examples.load_lines([str(tmp_path / "gt.txt")])
-    batches = LineStream(RECIPE, SPEC, lines)[0]
+    batches = TextStream(RECIPE, SPEC, lines)[0]
     assert Counter(n for b in batches for n in b["lengths"].tolist()) == {120: 8, 10: 8}
     for batch in batches:
         assert batch["images"].shape[3] >= (1600 if batch["lengths"].max() == 120 else 19 * 8)
