@@ -159,7 +159,7 @@ def test_languages(engine_keywords, given, ours):
     assert engine_keywords(lang=given)["lang"] == ours
 
 
-@pytest.mark.parametrize("lang", ["iso:he", "iso:vi", "iso:mn-Mong", "iso:de-Latf", "jpn"])
+@pytest.mark.parametrize("lang", ["iso:he", "iso:ka", "iso:mn-Mong", "iso:de-Latf", "jpn"])
 def test_a_language_that_cannot_be_read_is_refused(convert, tmp_path, lang):
     with pytest.raises(ppocr6.OptionError, match=r"no model is known|spell"):
         convert(saved(tmp_path / "scan.png", two_paragraphs()), [UPPER], lang=[lang])

@@ -54,7 +54,7 @@ def _find_head(nodes: list[OnnxNode], output: str) -> _Head | None:
     makers = {node.output: node for node in nodes}
 
     def maker_of(name: str) -> OnnxNode:
-        while makers[name].op == "Identity":
+        while _changes_nothing(makers[name]):
             name = makers[name].inputs[0]
         return makers[name]
 
@@ -71,6 +71,11 @@ def _find_head(nodes: list[OnnxNode], output: str) -> _Head | None:
         bias = np.broadcast_to(bias.ravel(), weights.shape[1])
         return _Head(product.inputs[0], Layer(weights.T[:, :, None, None], bias))
     return None
+
+
+def _changes_nothing(node: OnnxNode) -> bool:
+    is_to_float = node.op == "Cast" and node.get("to", 0) == onnx.TensorProto.FLOAT
+    return node.op == "Identity" or is_to_float
 
 
 def _divide(
