@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from ppocr6.common.geometry import Box, contains, extent, heights, lengths
+from ppocr6.common.geometry import Box, around, contains, extent, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.common.scripts import SQUARE, looks_vietnamese
 from ppocr6.document import Line
@@ -28,6 +28,7 @@ DAMAGE = "it may be faded, blurred, written over or handwritten"
 PATCHY = 0.15  # the unread share of a line from which another model should see it
 LATIN = 0.25  # the share of listed words in such lines that shows their script to be ours
 SCRAP = 2  # characters; specks, icons and holes are read as no more
+LARGEST_RING = 1.3  # times the height of its row
 PICTURE = 4  # times the height of the page's lines
 FAINT = 1.5  # times the contrast of the lines that show through
 LEGIBLE = 0.9  # the confidence at which a faint line or a scrap is kept all the same
@@ -115,13 +116,19 @@ def _without_show_through(found: Sequence[RecognizedLine]) -> list[RecognizedLin
 
 
 def _without_holes(found: list[RecognizedLine]) -> list[RecognizedLine]:
-    """A ring among the text is a letter or a mark in a table. Outside it, it is a punch hole."""
+    """A ring in a row of text is a letter or a table's mark. Any other is a hole or an ornament."""
     rings = [x for x in found if x.line.text == RING and x.line.words[0].reader == "shape"]
     if not rings:
         return found
-    corners = [point for x in found if len(x.line.text) > SCRAP for point in x.line.quad]
-    text = extent(corners or [(-1, -1)])
-    holes = {id(ring) for ring in rings if not text.holds(extent(ring.line.quad).middle)}
+    boxes = [extent(item.line.quad) for item in found if len(item.line.text) > SCRAP]
+    middles, sizes = np.array([(box.y, box.height) for box in boxes]).reshape(-1, 2).T
+    text = around(boxes) if boxes else None
+
+    def is_mark(ring: Box) -> bool:
+        is_level = (abs(middles - ring.y) < sizes / 3) & (ring.height < LARGEST_RING * sizes)
+        return bool(text and text.holds(ring.middle) and is_level.any())
+
+    holes = {id(ring) for ring in rings if not is_mark(extent(ring.line.quad))}
     return [item for item in found if id(item) not in holes]
 
 
