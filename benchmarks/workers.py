@@ -6,12 +6,16 @@ For the second, each worker replays the pages that were read, so that only the c
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from statistics import median
 from typing import IO
 from unittest import mock
 
 import click
+from PIL import Image
 
 from ppocr6 import OCR, Page, write
 from ppocr6.common.threads import usable_cores
@@ -45,24 +49,26 @@ def main(folders: tuple[Path, ...], every: int) -> None:
         STORE.mkdir(parents=True, exist_ok=True)
         for path, page in zip(paths, results[one], strict=True):
             (STORE / path.name).write_bytes(worker.pack([page]))
-        store = STORE.resolve()
+        stored = [STORE.resolve() / path.name for path in paths]
+        book, blank = STORE / "book.tif", Image.new("1", (8, 8))
+        blank.save(book, save_all=True, append_images=[blank] * (len(paths) * REPLAYS - 1))
 
-        with mock.patch.multiple(
-            worker, read=partial(replay, store), convert=partial(rewrite, store)
-        ):
+        read, convert = partial(replay, stored), partial(rewrite, STORE.resolve())
+        with mock.patch.multiple(worker, read=read, convert=convert):
             for format in "text", "md", "json":
                 short, long = (
-                    coordinator_seconds(many, paths * REPLAYS, format, is_short)
-                    for is_short in (True, False)
+                    median(coordinator_seconds(many, files, format) for _ in range(ROUNDS))
+                    / (len(paths) * REPLAYS)
+                    for files in (paths * REPLAYS, [book])
                 )
                 click.echo(
                     f"the coordinator, writing {format}: {short * 1e3:.1f} ms of CPU a page of "
-                    f"short files, {long * 1e3:.1f} of long ones"
+                    f"one-page files, {long * 1e3:.1f} of a long one"
                 )
 
 
-def coordinator_seconds(ocr: OCR, paths: list[Path], format: str, is_short: bool) -> float:
-    """For a page, as `ppocr6 read` spends them. The pages of a long file are written here."""
+def coordinator_seconds(ocr: OCR, paths: list[Path], format: str) -> float:
+    """As `ppocr6 read` spends them: workers write a short file, and it writes a long one."""
     pool = ocr._pipeline
     assert isinstance(pool, WorkerPool)
 
@@ -70,16 +76,22 @@ def coordinator_seconds(ocr: OCR, paths: list[Path], format: str, is_short: bool
         write(pages, format, file)
 
     start = time.process_time()
-    jobs = ((path, write_to if is_short else None) for path in paths)
-    for stream in pool.write_many(jobs, ReadOptions()):
-        output, *_ = stream
+    for stream in pool.write_many(((path, write_to) for path in paths), ReadOptions()):
+        first = next(stream)
         with tempfile.TemporaryFile() as file:
-            file.write(output) if isinstance(output, bytes) else write_to([output], file)
-    return (time.process_time() - start) / len(paths)
+            if isinstance(first, bytes):
+                file.write(first)
+            else:
+                write_to((page for page in chain([first], stream) if isinstance(page, Page)), file)
+    return time.process_time() - start
 
 
-def replay(store: Path, content: Path, options: ReadOptions) -> tuple[bytes, None]:
-    return (store / content.name).read_bytes(), None
+def replay(stored: list[Path], content: Path, options: ReadOptions) -> tuple[bytes, None]:
+    numbers = options.select_pages(len(stored) * REPLAYS)
+    pages = (worker.unpack(stored[number % len(stored)].read_bytes())[0] for number in numbers)
+    return worker.pack(
+        [replace(page, number=n) for n, page in zip(numbers, pages, strict=True)]
+    ), None
 
 
 def rewrite(

@@ -10,7 +10,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"
 
 def printable(text: str) -> str:
     """The text on one line, with U+FFFD in place of each character that cannot be shown."""
-    return _UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))
+    return text if text.isprintable() else _UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
 def xml_text(text: str) -> str:

@@ -15,9 +15,9 @@ LEAST_EMPHASIS = 2  # letters or digits; one alone is a symbol or a marker
 _MARKUP = re.compile(
     r"""
       [\\`*|~]
-    | (?<![^\W_])_ | _(?![^\W_])          # but not within a word
+    | _(?<![^\W_]_) | _(?![^\W_])         # but not within a word
     | &(?=\#?\w+;)                        # an entity
-    | (?<=\])[(:\[] | \[(?=[\[^])         # a link, its definition, a wiki link, a footnote
+    | [(:\[](?<=\].) | \[(?=[\[^])        # a link, its definition, a wiki link, a footnote
     | \$(?![0-9]|\s[0-9]|$)               # a formula, but not a price
     """,
     re.VERBOSE,
@@ -59,8 +59,9 @@ def html(words: Sequence[Word]) -> str:
 
 def _runs(words: Sequence[Word], emphasis: bool) -> list[tuple[_Style, list[Word]]]:
     runs: list[tuple[_Style, list[Word]]] = []
-    for style, group in groupby(words, key=lambda word: _style(word, emphasis)):
+    for _, group in groupby(words, key=_looks):
         run = list(group)
+        style = _style(run[0], emphasis)
         if style.tags and sum(map(str.isalnum, join_words(run))) < LEAST_EMPHASIS:
             style = _style(run[0], emphasis=False)
         if runs and runs[-1][0] == style:
@@ -68,6 +69,11 @@ def _runs(words: Sequence[Word], emphasis: bool) -> list[tuple[_Style, list[Word
         else:
             runs.append((style, run))
     return runs
+
+
+def _looks(word: Word) -> tuple[str | None, bool, bool, bool]:
+    font = word.font
+    return word.link, word.struck, bool(font and font.bold), bool(font and font.italic)
 
 
 def _style(word: Word, emphasis: bool) -> _Style:

@@ -12,7 +12,9 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any
 
-from ppocr6.document import Block, Document, Line, Page
+import msgspec
+
+from ppocr6.document import Block, Document, Line, Page, Word
 from ppocr6.errors import InputError
 
 SCHEMA_VERSION = 1
@@ -38,8 +40,6 @@ def render(pages: Iterable[Page], name: str | None = None) -> Iterator[str]:
 
 
 def parse(text: str | bytes) -> Document:
-    import msgspec  # here, so that only those who load a result wait for it
-
     # msgspec's own parser refuses UTF-16, and the lone surrogates that `render` escapes.
     text = text.removeprefix("\ufeff") if isinstance(text, str) else text
     try:
@@ -72,19 +72,35 @@ def _finite(literal: str) -> float:
 
 
 def _dump(value: object) -> str:
-    text = json.dumps(
-        value, default=_as_plain, ensure_ascii=False, allow_nan=False, separators=(",", ":")
-    )
+    plain = _with_derived(value)
+    try:
+        text = _encode(plain).decode()
+    except UnicodeEncodeError:  # a lone surrogate, as in a file's name, needs the slower encoder
+        plain = msgspec.to_builtins(plain, enc_hook=_number)
+        text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
     return _TO_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _as_plain(value: Any) -> object:
-    if not is_dataclass(value):
-        return value.tolist()  # a NumPy number
-    record: Any = type(value)
-    return {key: getattr(value, key) for key in _keys(record)}
+def _number(of_numpy: Any) -> object:
+    return of_numpy.tolist()
+
+
+_encode = msgspec.json.Encoder(enc_hook=_number).encode
+
+
+def _with_derived(value: Any) -> object:
+    """Words and quads, which are most of a page, derive nothing and stay as they are."""
+    kind: Any = type(value)
+    if kind is tuple:
+        return value if value and type(value[0]) is Word else list(map(_with_derived, value))
+    if not (keys := _keys(kind)):
+        return value
+    return {
+        key: value.quad if key == "quad" else _with_derived(getattr(value, key)) for key in keys
+    }
 
 
 @cache
 def _keys(record: Any) -> tuple[str, ...]:
-    return (*_DERIVED.get(record, ()), *(field.name for field in fields(record)))
+    own = fields(record) if is_dataclass(record) else ()
+    return (*_DERIVED.get(record, ()), *(field.name for field in own))

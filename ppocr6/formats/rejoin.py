@@ -24,7 +24,9 @@ _SUFFIX = re.compile(r"abl[ey]|abilit.*|ally|ate[ds]?|ions?|is[mt]s?|less|ments?
 
 
 def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.casefold()))
+    tokens = frozenset(text.casefold().split())
+    words = frozenset(filter(str.isalpha, tokens))  # these need no search
+    return words.union(_WORD.findall(" ".join(tokens - words)))
 
 
 def rejoin(lines: Iterable[Line], known: frozenset[str] = frozenset()) -> list[Word]:
@@ -37,8 +39,9 @@ def rejoin(lines: Iterable[Line], known: frozenset[str] = frozenset()) -> list[W
         if words:
             cut, is_spaced = _joint(before, text, known)
             last = words[-1].text.rstrip()
-            words[-1] = replace(words[-1], text=last[: len(last) - cut], space_after=is_spaced)
-        words += (word for word in line.words if word.text.strip())
+            if cut or (last, is_spaced) != (words[-1].text, words[-1].space_after):
+                words[-1] = replace(words[-1], text=last[: len(last) - cut], space_after=is_spaced)
+        words += [word for word in line.words if word.text.strip()]
         before = text
     return words
 

@@ -34,6 +34,7 @@ from ppocr6.weights import choose
 MOST_PAGES = 8  # in a task; with more, a PDF's glyphs are checked less often, but workers idle
 TASKS_A_WORKER = 2  # that are under way, so that none waits for the caller to take its pages
 ATTEMPTS = 2  # a worker may be killed through no fault of its file
+ALL_DIED = "each worker that read it died; it may need more memory than there is"
 _WAIT = 0.05  # seconds between looks at whether a task that has no worker yet is still wanted
 
 Result = TypeVar("Result")
@@ -165,7 +166,7 @@ class WorkerPool:
                 self._idle.put(child)
                 if self._is_closed:
                     _stop_all(self._idle)
-        raise InputError("each worker that read it died; it may need more memory than there is")
+        raise InputError(ALL_DIED)
 
     def _borrow(self, check: Callable[[], object]) -> Child | None:
         while not self._is_closed:

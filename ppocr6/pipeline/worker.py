@@ -1,7 +1,7 @@
 """What a process of the `WorkerPool` runs."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import IO, Any
@@ -35,22 +35,21 @@ def start(options: OCROptions, models: ModelSet) -> Engine:
 def read(content: Any, options: ReadOptions) -> tuple[bytes, InputError | None]:
     """The pages that could be read, and the error that ended them, without the file's name."""
     pages: list[Page] = []
-    failure = None
     try:
-        with closing(_pipeline.stream_many([content], options)) as files:
-            for page in next(files):
-                pages.append(page)
+        pages.extend(_pages(content, options))
     except InputError as error:
-        failure = type(error)(str(error).removeprefix(f"{name_of(content)}: "))
-    heap.trim_now_and_then()
-    return pack(pages), failure
+        return pack(pages), type(error)(str(error).removeprefix(f"{name_of(content)}: "))
+    return pack(pages), None
 
 
 def convert(content: Any, options: ReadOptions, write: Write) -> tuple[bytes, bytes]:
+    return written(list(_pages(content, options)), write)
+
+
+def _pages(content: Any, options: ReadOptions) -> Iterator[Page]:
     with closing(_pipeline.stream_many([content], options)) as files:
-        pages = list(next(files))
+        yield from next(files)
     heap.trim_now_and_then()
-    return written(pages, write)
 
 
 def written(pages: list[Page], write: Write) -> tuple[bytes, bytes]:

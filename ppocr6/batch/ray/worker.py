@@ -24,10 +24,10 @@ from ppocr6.batch.stores import Url
 from ppocr6.document import Page
 from ppocr6.errors import InputError, OCRError
 from ppocr6.pipeline import Pipeline
+from ppocr6.pipeline.pool import ALL_DIED, ATTEMPTS
 from ppocr6.sources.files import check_size
 
 COLUMN = "pickle"  # rows in both directions are one pickled object each
-MOST_DEATHS = 2  # over one file, when it has a worker to itself
 
 
 class Worker:
@@ -59,16 +59,15 @@ class Worker:
         else:
             # Files that are read together overlap, so only this shows which one is to blame.
             for number, job in shard.items():
-                if self._begin(number) < MOST_DEATHS:
+                if self._begin(number) < ATTEMPTS:
                     yield from self._read(pipeline, {number: job})
                     self._end(number)
                 else:
-                    cause = "each worker that read it died; it may need more memory than they have"
-                    yield Outcome(number, error=f"{job.name}: {cause}")
+                    yield Outcome(number, error=f"{job.name}: {ALL_DIED}")
         self._end(("shard", first))
 
     def _start_pipeline(self, work: Hashable) -> Pipeline:
-        if self._begin(work) > MOST_DEATHS:
+        if self._begin(work) > ATTEMPTS:
             raise OCRError("it dies whenever it loads the models; it may lack memory")
         context = ray.get_runtime_context()
         scratch = Path(context.get_temp_dir(), context.get_session_name(), "ppocr6")

@@ -79,18 +79,24 @@ def join_blocks(pages: Iterable[Page]) -> Iterator[Passage | PageStart]:
 
 
 def _passages(page: Page) -> Iterator[Passage]:
-    known = vocabulary(page.text)
-    blocks = [b for b in page.blocks if b.kind != "annotation" and (b.text.strip() or not b.rows)]
+    texts = [(block, block.text) for block in page.blocks]
+    known = vocabulary("\n".join(text for _, text in texts))
+    blocks = [b for b, text in texts if b.kind != "annotation" and (text.strip() or not b.rows)]
     main = max(blocks, key=lambda block: len(block.rows) + len(block.cells), default=None)
     for block in blocks:
         turn = math.remainder(angle_of(block.quad) - angle_of((main or block).quad), math.tau)
         is_marginal = block.kind in _MARGINAL or says_continued(block) or abs(turn) > ASLANT
-        lines = [line for line in block.lines if line.text.strip()]
         if block.rows and block.kind != "paragraph":  # whose gaps come of justifying it
-            rows = ([line for line in row if line.text.strip()] for row in block.rows)
+            rows = (list(filter(_has_text, row)) for row in block.rows)
             lines = [merged(row) for row in rows if row]
+        else:
+            lines = list(filter(_has_text, block.lines))
         if lines or block.kind == "figure":
             yield Passage(block, page.number, lines, known, block, page.number, is_marginal)
+
+
+def _has_text(line: Line) -> bool:
+    return any(word.text.strip() for word in line.words)
 
 
 def _before_open_table(held: list[Passage], page: int) -> int:

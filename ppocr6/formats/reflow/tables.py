@@ -21,8 +21,9 @@ _CONTINUED = re.compile(
 
 def says_continued(block: Block) -> bool:
     """Whether it is a line such as "Table 2 (continued)"."""
-    is_label = block.kind == "caption" or len(block.text.split()) <= LABEL_WORDS
-    return len(block.rows) == 1 and is_label and bool(_CONTINUED.search(block.text))
+    if len(block.rows) != 1 or not _CONTINUED.search(text := block.text):
+        return False
+    return block.kind == "caption" or len(text.split()) <= LABEL_WORDS
 
 
 def continuation(first: Block, last: Block, table: Block) -> Block | None:
