@@ -126,7 +126,8 @@ class LineStream(Stream):
 
     def sample(self, row: int | None, rng: np.random.Generator) -> Sample:
         if row is None and self.recipe.no_text and rng.random() < self.recipe.no_text:
-            image, text = self.synthesizer.clutter(rng), ""
+            is_recognizer = isinstance(self.spec, RecognizerSpec)
+            image, text = self.synthesizer.clutter(rng, upright_only=is_recognizer), ""
         elif row is None:
             image, text = self.synthesizer.line(rng)
         else:

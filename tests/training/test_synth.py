@@ -13,6 +13,7 @@ from ppocr6.errors import InputError, OptionError
 from ppocr6.evaluation.labels import read_lines, read_pages
 from ppocr6.training.synth import LATIN, Synthesizer, damage, marks
 from ppocr6.training.synth.fonts import CAP, Font, ShapingFont
+from ppocr6.training.synth.renderer import TextRenderer
 from ppocr6.training.synth.rng import Rng
 from ppocr6.training.synth.segments import draw_display
 from ppocr6.training.synth.typeset import Style, stamp, typeset
@@ -86,6 +87,14 @@ def test_lines_longer_than_the_stored_noise_are_drawn(synthesizer):
 def test_labels_keep_to_the_charset(font_file):
     digits, rng = Synthesizer([font_file], charset="0123456789"), np.random.default_rng(2)
     assert all(digits.line(rng)[1].replace(" ", "").isdigit() for _ in range(100))
+
+
+def test_with_a_replacement_sign_what_the_charset_lacks_is_drawn_and_labelled_as_that():
+    renderer = TextRenderer([[Font(Path(reading.font(20, reading.EUROPEAN).path))]], [], "ab\ufffd")
+    style = Style(renderer.fonts[0][0])
+    marked, plain = (renderer.render(Rng(0), lambda t=t: t, style) for t in ("a←bc", "ab"))
+    assert (marked.text, plain.text) == ("a\ufffdb", "ab")
+    assert marked.ink.shape[1] > plain.ink.shape[1] + CAP / 2
 
 
 def test_a_charset_that_cannot_be_drawn_is_an_error(font_file):

@@ -9,7 +9,7 @@ from ppocr6.training.synth.fonts import CAP
 from ppocr6.training.synth.renderer import TextRenderer
 from ppocr6.training.synth.rng import Rng
 from ppocr6.training.synth.segments import draw_display
-from ppocr6.training.synth.typeset import Style, TextRun, join, stamp
+from ppocr6.training.synth.typeset import Style, TextRun, join, stamp, with_index
 
 _ICONS = [chr(code) for code in (*range(0x2600, 0x2670), *range(0x2701, 0x2768))]
 _TICKS = "☐☑☒☓✓✔✕✖✗✘❏❐❑❒❛❜❝❞❘❙❚✚"  # these may be taken for text
@@ -25,6 +25,12 @@ def draw_line(rng: Rng, renderer: TextRenderer, length: int) -> tuple[Pixels, st
     style = renderer.style(rng, text)
     texts = iter([text])
     run = renderer.render(rng, lambda: next(texts, None) or phrases.any(length), style)
+    if run.text[-1].isalpha() and rng.chance(0.1 if mixed else 0.01):
+        is_low = rng.chance(0.7)  # raised digits have classes of their own
+        index = rng.choice("1122234inxt" if is_low else ("th", "st", "nd", "e", "er", "a", "n"))
+        if renderer.spells(index) and style.font.draws(index):
+            drop = round(CAP * (rng.uniform(0.2, 0.45) if is_low else -rng.uniform(0.5, 0.7)))
+            run = with_index(run, renderer.render(rng, lambda: index, style), drop)
     if mixed:
         others = renderer.phrases(rng) if rng.chance(0.4) else phrases
         value = renderer.render(rng, lambda: others.any(length))
@@ -35,15 +41,21 @@ def draw_line(rng: Rng, renderer: TextRenderer, length: int) -> tuple[Pixels, st
     return _print(rng, run, style.stretch), run.text
 
 
-def draw_clutter(rng: Rng, renderer: TextRenderer) -> Pixels:
-    """An icon, a rule, a row of one sign, or a piece of a picture."""
-    kind, width = rng.randrange(6), round(CAP * rng.log_uniform(0.7, 8))
+def draw_clutter(rng: Rng, renderer: TextRenderer, is_upright_only: bool) -> Pixels:
+    """An icon, a rule, a row of one sign, a turned line, or a piece of a picture."""
+    kind, width = rng.randrange(8), round(CAP * rng.log_uniform(0.7, 8))
     if kind == 0:
         run = _icon(rng, renderer)
     elif kind == 1:
         run = TextRun(marks.rule(rng, max(width, 3 * CAP), rng.uniform(1, 6)), CAP // 3, "")
     elif kind == 2 and renderer.spells(row := rng.choice("==--**_.") * rng.randint(8, 16)):
         run = renderer.render(rng, lambda: row)
+    elif kind == 3:
+        run = renderer.render(rng, lambda: renderer.phrases(rng).figures(12))
+        return np.ascontiguousarray(np.rot90(_print(rng, run, 1), rng.choice((1, 3))))
+    elif kind == 4 and is_upright_only:
+        run = renderer.render(rng, lambda: renderer.phrases(rng).any(rng.randint(10, 20)))
+        return np.asarray(cv2.flip(_print(rng, run, 1), -1), np.uint8)
     else:
         run = TextRun(marks.picture(rng, width, round(1.3 * CAP)), CAP, "")
     return _print(rng, run, 1)
@@ -83,10 +95,12 @@ def _crop(rng: Rng, run: TextRun) -> Pixels:
     """The line within uneven margins, with whatever else reaches into them."""
     height, width = run.ink.shape
     above = max(run.baseline, round(0.9 * CAP))  # a row of dots is no thinner than its line
+    if above > 1.15 * CAP and rng.chance(0.3):  # a detector's box may not rise for an accent
+        above -= round(rng.uniform(0, 0.1) * CAP)
     below = max(height - run.baseline, 0)
     margin = rng.triangular(0, 0.55, 0.2)
     top, bottom = (round(CAP * max(-0.07, rng.gauss(margin, 0.07))) for _ in range(2))
-    if rng.chance(0.1):  # the box of a line that bends or climbs is far too high for most of it
+    if rng.chance(0.16):  # the box of a line that bends or climbs is far too high for most of it
         top, bottom = (side + round(CAP * rng.uniform(0, 0.5)) for side in (top, bottom))
     left, right = (round(CAP * max(-0.06, rng.gauss(margin + 0.05, 0.15))) for _ in range(2))
     canvas = np.zeros((top + above + below + bottom, max(4, left + width + right)), np.uint8)

@@ -2,10 +2,13 @@
 
 import string
 
+from ppocr6.common.scripts import UNREADABLE
 from ppocr6.training.synth.rng import Rng
+from ppocr6.training.synth.unknown import with_unknown
 from ppocr6.training.synth.vocabulary import Vocabulary
 
-# In a pattern, 0 is any digit, 9 a digit from 1, A a capital, and w a word; the rest is itself.
+# In a pattern, 0 is any digit, 9 a digit from 1, Z a zero, R a raised digit, A a capital, and w a
+# word; the rest is itself.
 _AMOUNTS = """
 0.00 0.00 0.00 90.00 90.00 900.00 9,000.00 0,00 90,00 9.000,00 90,000 9,000,000 0.0 90.0 9,000 9.000
 9_000,00 0,0 900,00
@@ -14,12 +17,14 @@ _NUMBERS = """
 0 9 9 90 90 90 900 900 9000 00000 000000 00000000 0000000000000 1900 1800 2000 90% 0.0% 9% (9) (90)
 [90] 9. 9) 9x x9 #900 9/9 90-90 9.9.9 90° +90 -9 §9 90g 900ml 9kg 90mm 900G 9th 90's 9½ *9 @0.00
 0 9 900 9000 00000000 №9 №_900 9¼ 9¾ 9⅓ ⅔ 9⅛ ⅜ ⅝ ⅞ 90m² 9m³ 9.9 9.9. 9.9.9. ±9 ≤90 ≥9 ≈900 9×90 90μg
+Z0 ZZ9 ZZ0000 ZZZZ000 ZZZ000000000 ZZ000000 Z.00 Z.ZZ 9_×_9 90_×_900 1ZR 1ZR 9RR 9.0_×_1ZR 900R
+1Z⁻R 90_°C 9_-_9
 """
 _CODES = """
 000-000-0000 (000)_000-0000 00-0000_0000 00-00000000 +90_900_000_000 000-0000 A000 AA-0000 AA00000
 000000-A (0000000-A) AAA000000 A9A_9AA 00/AA/000 AA0A00A 9A 90A A9 A-90 A/A A&A A.A. A.A.A. AAA AA
 AAAA (A) (AAA) No._900 No.90, p._900 w@w.com www.w.com https://w.org/w w.w@w.net w/w w(s) <w> w=90
-AA0.00 OO00 O0A0 A0O00 w() w[0] {w} w(w,_9) >>> #_w
+AA0.00 OO00 O0A0 A0O00 w() w[0] {w} w(w,_9) >>> #_w AZ9 AAZZZ0000 AZZ9 -w --w w_-w
 """
 _MONTHS = "January February March April May June July August September October November December"
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIV XV XVI XVIII XIX XX XL ii iii iv vi"
@@ -45,6 +50,8 @@ class Phrases:
     def any(self, length: int) -> str:
         kinds = (self.prose, self.heading, self.field, self.row, self.figures, self.jumble)
         text = self.rng.choices((*kinds, self.zone), (47, 15, 12, 12, 11, 2.5, 0.5))[0](length)
+        if UNREADABLE in self.charset and self.rng.chance(0.05):
+            text = with_unknown(self.rng, text)
         return f"{self.rng.choice(_BULLETS)} {text}" if self.rng.chance(0.025) else text
 
     def prose(self, length: int) -> str:
@@ -160,6 +167,7 @@ class Phrases:
 
     def _fill(self, pattern: str) -> str:
         pools = {"0": "0" + string.digits, "9": "1123456789", "A": string.ascii_uppercase, "_": " "}
+        pools |= {"Z": "0", "R": _RAISED[1:]}
         pieces = pattern.split("www.")
         return "www.".join(
             "".join(self._word() if c == "w" else self.rng.choice(pools.get(c, c)) for c in piece)
@@ -179,7 +187,7 @@ class Phrases:
         rng, word = self.rng, self._word()
         if rng.chance(0.03):
             return self.figure() if rng.chance(0.8) else rng.choice(_ROMAN.split())
-        if word[0] in "aeiouéêh" and len(word) > 2 and rng.chance(0.35 * self.vocabulary.elides):
+        if word[0] in "aeiouéêh" and len(word) > 2 and rng.chance(0.5 * self.vocabulary.elides):
             word = f"{rng.choice(_ELISIONS)}'{word}"
         if word == "i":
             return "I"

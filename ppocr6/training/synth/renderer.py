@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ppocr6.common.scripts import SCRIPTS, script_of
+from ppocr6.common.scripts import SCRIPTS, UNREADABLE, script_of
 from ppocr6.errors import InputError
 from ppocr6.training.synth.fonts import Font
 from ppocr6.training.synth.phrases import Phrases
 from ppocr6.training.synth.rng import Rng
 from ppocr6.training.synth.typeset import Style, TextRun, typeset
+from ppocr6.training.synth.unknown import UNKNOWN
 from ppocr6.training.synth.vocabulary import Vocabulary
 
 _TRIES = 200
@@ -45,8 +46,9 @@ class TextRenderer:
             text = " ".join("".join(filter(style.font.draws, text)).split())
             if text:
                 run = typeset(rng, text, style)
-                if self.spells(run.text):  # small capitals may leave the dictionary
-                    return run
+                label = "".join(UNREADABLE if c in self._unknown else c for c in run.text)
+                if self.spells(label):  # small capitals may leave the dictionary
+                    return run._replace(text=label)
         raise InputError("the fonts draw none of the characters in the dictionary and the texts")
 
     def spells(self, text: str) -> bool:
@@ -64,5 +66,10 @@ class TextRenderer:
     def _characters(self) -> frozenset[str]:
         return frozenset(self.charset + " ")
 
+    @cached_property
+    def _unknown(self) -> frozenset[str]:
+        """What is drawn though the dictionary lacks it."""
+        return UNKNOWN - self._characters if UNREADABLE in self.charset else frozenset()
+
     def _spell(self, text: str) -> str:
-        return "".join(filter(self._characters.__contains__, text))
+        return "".join(c for c in text if c in self._characters or c in self._unknown)

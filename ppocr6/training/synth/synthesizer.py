@@ -57,9 +57,12 @@ class Synthesizer:
         length = length or round(seeded.triangular(1, 30, 10))
         return draw_line(seeded, self._renderer, length)
 
-    def clutter(self, rng: np.random.Generator) -> Pixels:
-        """An RGB crop of something that a detector may take for a line, but that is no text."""
-        return draw_clutter(_seeded(rng), self._renderer)
+    def clutter(self, rng: np.random.Generator, *, upright_only: bool = False) -> Pixels:
+        """An RGB crop of something that a detector may take for a line, but that is no text.
+
+        With `upright_only`, a line that is upside down counts as such.
+        """
+        return draw_clutter(_seeded(rng), self._renderer, upright_only)
 
     def page(self, rng: np.random.Generator, size: int) -> tuple[Pixels, list[tuple[Floats, str]]]:
         """A square RGB page, and each line's quad and text.

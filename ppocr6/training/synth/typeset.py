@@ -11,7 +11,7 @@ from ppocr6.common.arrays import Pixels
 from ppocr6.training.synth.fonts import CAP, Font, GlyphBitmap
 from ppocr6.training.synth.rng import Rng
 
-_LIGATURES = {"fi": "ﬁ", "fl": "ﬂ", "ff": "ﬀ"}
+_LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "fi": "ﬁ", "fl": "ﬂ", "ff": "ﬀ"}
 _KERNED = frozenset("AFLPTVWYfr")
 
 
@@ -24,6 +24,7 @@ class Style:
     space: float = CAP / 2
     stretch: float = 1  # of the width; applied when the line is scaled, so it costs nothing here
     wobble: float = 0  # how far a typewriter's letters stray
+    tuck: float = 0  # how far an apostrophe is moved into its neighbours
     ligatures: bool = False
     small_caps: bool = False
     dotted: bool = False  # each dot of a bitmap font stands apart, as pins print it
@@ -54,6 +55,7 @@ class Style:
             space,
             stretch,
             wobble=rng.uniform(0.3, 0.9) if rng.chance(0.2) else 0,
+            tuck=rng.uniform(0, 0.14) * CAP if plain and rng.chance(0.5) else 0,
             ligatures=plain and tracking < 0.05 * CAP and rng.chance(0.6),
             small_caps=plain and rng.chance(0.04),
             dotted=font.dot > 2.2 and rng.chance(0.4),
@@ -73,6 +75,8 @@ def typeset(rng: Rng, text: str, style: Style) -> TextRun:
     # In Cyrillic they would look just like small letters.
     if style.small_caps and not (max(text) <= "ɏ" and style.font.draws(text.upper())):
         style = replace(style, small_caps=False)
+    if style.font.monospaced and style.font.draws("-"):  # all its dashes look alike
+        text = text.replace("—", "-").replace("–", "-")
     placed = _place(rng, text, style)
     left = min(x for _, x, _ in placed)
     top = min(y for _, _, y in placed)
@@ -102,6 +106,12 @@ def join(first: TextRun, second: TextRun, gap: float, scale: float) -> TextRun:
     return TextRun(line, baseline, f"{first.text} {second.text}")
 
 
+def with_index(run: TextRun, index: TextRun, drop: int) -> TextRun:
+    """A subscript, or a superscript if `drop` is negative. It is labelled as plain text."""
+    moved = index._replace(baseline=index.baseline - drop)
+    return join(run, moved, 0.06 * CAP, 0.68)._replace(text=run.text + index.text)
+
+
 def _place(rng: Rng, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
     """Each glyph's ink with its left and top, from the start of the baseline."""
     font = style.font
@@ -123,12 +133,13 @@ def _place(rng: Rng, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
         assert glyph is not None
         if style.small_caps and lowered[index]:
             glyph = glyph.scaled(0.82, 0.76)
-        ink, x, y = glyph.ink, pen + glyph.left, float(glyph.top)
+        tuck = style.tuck if character in "’'" else 0
+        ink, x, y = glyph.ink, pen + glyph.left - tuck, float(glyph.top)
         if style.wobble:
             x, y = x + rng.gauss(0, style.wobble), y + rng.gauss(0, style.wobble)
             ink = cv2.convertScaleAbs(ink, alpha=rng.uniform(0.75, 1.15)).astype(np.uint8)
         placed.append((ink, round(x), round(y)))
-        pen += glyph.advance + style.tracking
+        pen += glyph.advance + style.tracking - 1.5 * tuck
         if character in _KERNED and index + 1 < len(units):
             pen += font.kerning(character + units[index + 1][0])
     return placed
