@@ -53,7 +53,7 @@ class Word:
     text: str
     confidence: float  # 0 to 1, an estimate of the chance that all of it is right
     quad: Quad
-    reader: str  # who read it: "tiny", "small", "pdf" for a text layer, …
+    reader: str  # who read it: "builtin", "small", "pdf" for a text layer, …
     char_confidences: tuple[float, ...] = ()  # one a character; empty if the reader gives none
     space_after: bool = True
     estimated: bool = False  # its quad is a guess: a VLM gave the text, and no place for it
@@ -216,4 +216,5 @@ class Document:
 
 
 def join_words(words: Iterable[Word]) -> str:
-    return "".join(word.text + " " * word.space_after for word in words).removesuffix(" ")
+    spaced = [word.text + " " if word.space_after else word.text for word in words]
+    return "".join(spaced).removesuffix(" ")

@@ -54,6 +54,8 @@ _HORNED = re.compile("[ơƠưƯ]")
 _TONED = re.compile("[àáãâèéêìíòóõôùúý]")
 _BEYOND_PP_OCR = re.compile("[\u1ea1-\u1ed2\u1ed4-\u1ef9]")
 _VIETNAMESE_ONLY = re.compile("[ơƠưƯ\u1ea0-\u1ef9]")
+# Ð is left out, as it may stand for Đ.
+_PLAIN_LATIN = re.compile("[ -~À-ÏÑ-ÖØ-öø-žȘ-ț¡¿«»‘’“”„–—•§©®€£¥₹₽]*")
 _LIKE_LATIN = {
     letter for letter, twin in (look_alikes.CYRILLIC | look_alikes.GREEK).items() if twin < "ɐ"
 }
@@ -81,6 +83,11 @@ def script_of(text: str) -> str:
     others = [(count, name) for name, count in counts.items() if name and name != LATIN]
     count, script = max(others, default=(0, LATIN))
     return LATIN if (count, script) == (1, GREEK) and counts[LATIN] else script
+
+
+def is_plain_latin(text: str) -> bool:
+    """Whether it has only ASCII, the letters of European languages and the signs of prose."""
+    return bool(_PLAIN_LATIN.fullmatch(text))
 
 
 def needs_shaping(character: str) -> bool:

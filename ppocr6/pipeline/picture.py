@@ -55,6 +55,8 @@ def read_picture(
     detector = stages.detectors[-1] if is_hard else first
     if warp or detector is not first:
         found = detect(detector, upright)
+    if is_paper and not is_hard and not allowed:
+        recognizer = recognizer.for_print(stages.latin_tier, found.quads)
 
     look = SecondLook(upright, detector, recognizer, allowed, tasks)
     survey = tasks.start(look.survey, found.quads) if is_paper and stages.looks_twice else None

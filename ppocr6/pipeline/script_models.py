@@ -36,12 +36,14 @@ class ScriptModels:
             if not (model := self._found[script]):
                 return None
             if model.name not in self._loaded:
-                config = model.recognizer_config()
-                network = self._backend.recognizer(model, config, lazy=False)
-                self._loaded[model.name] = RecognitionModel(
-                    network, config, model.name, model.label
-                )
+                self._loaded[model.name] = load_recognizer(self._backend, model, lazy=False)
             return self._loaded[model.name]
+
+
+def load_recognizer(backend: Backend, model: Model, lazy: bool) -> RecognitionModel:
+    config = model.recognizer_config()
+    network = backend.recognizer(model, config, lazy)
+    return RecognitionModel(network, config, model.name, model.label)
 
 
 def _builtin(script: str) -> Model | None:

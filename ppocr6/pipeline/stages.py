@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from ppocr6.common.arrays import Pixels
 from ppocr6.detection import Detector, is_mostly_paper
 from ppocr6.inference.backend import Backend
-from ppocr6.pipeline.script_models import ScriptModels
-from ppocr6.recognition import RecognitionModel, Recognizer
+from ppocr6.pipeline.script_models import ScriptModels, load_recognizer
+from ppocr6.recognition import Recognizer
 from ppocr6.recognition.routing import Router, scripts_of
 from ppocr6.weights import ModelSet
 
@@ -26,11 +26,12 @@ class Stages:
             settings = model.detector_config()
             detect = backend.detector(model, settings, lazy=tier > 0)
             self.detectors.append(Detector(detect, settings, backend.tile_side))
-        tiers = []
-        for tier, model in enumerate(models.recognizers):
-            config = model.recognizer_config()
-            network = backend.recognizer(model, config, lazy=tier > 0)
-            tiers.append(RecognitionModel(network, config, model.name, model.label))
+        tiers = [
+            load_recognizer(backend, model, lazy=tier > 0)
+            for tier, model in enumerate(models.recognizers)
+        ]
+        latin = models.latin_recognizer
+        self.latin_tier = load_recognizer(backend, latin, lazy=True) if latin else None
         router = None
         if models.other_scripts:
             others = ScriptModels(backend, models.other_scripts)

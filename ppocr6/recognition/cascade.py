@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import cv2
 
-from ppocr6.common.scripts import SQUARE, hints_at_rarer_letters
+from ppocr6.common.scripts import SQUARE, hints_at_rarer_letters, is_numeric
 from ppocr6.recognition.ctc import Character, least_certainty, text_of
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.model import RecognitionModel
@@ -36,12 +36,12 @@ Interval = tuple[float, float]  # pixels along a crop
 def escalate(
     reading: Reading, tiers: Sequence[RecognitionModel], allowed: str | None, is_lone: bool = False
 ) -> Reading:
-    """Improve the reading of `tiers[0]` with each of the others.
+    """Improve a first reading with each tier but the first.
 
     A number that `is_lone` on its page, as on a meter, is worth a second reading however sure.
     """
-    for lower, upper in pairwise(tiers):
-        reading = _revise(reading, lower, upper, allowed, is_lone)
+    for upper in tiers[1:]:
+        reading = _revise(reading, upper, allowed, is_lone)
     return _at_other_scales(reading, tiers[-1], allowed) if is_lone else reading
 
 
@@ -62,20 +62,14 @@ def _at_other_scales(first: Reading, model: RecognitionModel, allowed: str | Non
     return replace(first, chars=[char._replace(rival=doubt) for char in best])
 
 
-def _revise(
-    first: Reading,
-    lower: RecognitionModel,
-    upper: RecognitionModel,
-    allowed: str | None,
-    is_lone: bool,
-) -> Reading:
+def _revise(first: Reading, upper: RecognitionModel, allowed: str | None, is_lone: bool) -> Reading:
     whole = (0.0, float(first.crop.width))
     in_doubt = first.confidence < SURE_LINE or hints_at_rarer_letters(first.text)
     in_doubt |= is_lone and any(map(str.isdigit, first.text))
     chars = first.chars
     for span in [whole] if in_doubt else _doubts(first):
         new = upper.read(first.crop, allowed, *span, context=CONTEXT)
-        is_new_script = any(c.text.isalpha() and c.text not in lower.characters for c in new)
+        is_new_script = any(c.text.isalpha() and c.text not in first.dictionary for c in new)
         if is_new_script and len(new) > 1:  # the lower tier is sure of look-alikes all along
             chars = new if span == whole else upper.read(first.crop, allowed)
             break
@@ -158,6 +152,8 @@ def _weigh(old: list[Character], new: list[Character]) -> list[Character]:
     lead = LEAD
     if first.isdigit() and SQUARE.match(second):  # a digit is likelier than a rare character
         lead = -1 / 2
+    elif is_numeric(first) and _without_repeats(first) == _without_repeats(second):
+        lead = -1 if len(first) > len(second) else 1  # CTC runs repeats together, but adds none
     elif _is_plain(first) and spelling_of(second) is not Spelling.OTHER and not _is_plain(second):
         lead = -LISTED_LEAD
     elif _is_plain(second) and not _is_plain(first):
@@ -165,6 +161,10 @@ def _weigh(old: list[Character], new: list[Character]) -> list[Character]:
     keeps = least_certainty(old) > least_certainty(new) + lead
     winner, loser = (old, new) if keeps else (new, old)
     return [char._replace(rival=least_certainty(loser)) for char in winner]
+
+
+def _without_repeats(text: str) -> list[str]:
+    return [character for character, _ in groupby(text)]
 
 
 def _is_plain(text: str) -> bool:

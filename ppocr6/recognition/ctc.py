@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ppocr6.common.scripts import UNREADABLE
 from ppocr6.inference.backend import SETTLED, Classes, Top2
 
 BLANK = 0
@@ -31,6 +32,8 @@ def text_of(chars: Sequence[Character]) -> str:
 def least_certainty(chars: Sequence[Character]) -> float:
     """Of a word's letters. Its punctuation counts in a number, or if that is all that it has."""
     text = text_of(chars)
+    if UNREADABLE in text:
+        return 0
     if text.isalpha() or any(map(str.isdigit, text)) or not any(map(str.isalnum, text)):
         return min([char.certainty for char in chars])
     return min([char.certainty for char in chars if char.text.isalnum()], default=1)
@@ -54,11 +57,9 @@ class Decoder:
         for choice, run in groupby(path):
             stop = first + len(list(run))
             if choice != BLANK:
-                confidence = max(probabilities[first:stop])
-                x = start + (first + stop) / 2 * pitch
-                chars.append(
-                    Character(self.classes[choice], x, confidence, confidence, self._reader)
-                )
+                text, x = self.classes[choice], start + (first + stop) / 2 * pitch
+                confidence = 0.0 if text == UNREADABLE else max(probabilities[first:stop])
+                chars.append(Character(text, x, confidence, confidence, self._reader))
             first = stop
         places = [char.x for char in chars]
         for step in [i for i, each in enumerate(probabilities) if each < SETTLED] if chars else []:

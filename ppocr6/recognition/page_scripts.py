@@ -60,7 +60,7 @@ def sample_scripts(
 
     answers = tasks.map(ask, lines[:FIRST_SAMPLES])
     if all(answer.script == LATIN for answer in answers):
-        return PageScripts()
+        return PageScripts((LATIN,) if len(answers) == FIRST_SAMPLES else ())
     answers += tasks.map(ask, lines[FIRST_SAMPLES:])
     names = _agreed(answers)
     flipped = [answer.flipped for answer in answers if answer.script in names[:1]]

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import cv2
 
+from ppocr6.common.scripts import UNREADABLE
 from ppocr6.recognition.ctc import Character, text_of
 from ppocr6.recognition.line_crop import HEIGHT, INK, LineCrop, runs
 from ppocr6.recognition.model import RecognitionModel
@@ -18,10 +19,11 @@ class Reading:
     crop: LineCrop
     chars: list[Character]  # from left to right
     letters_seen: int = 0  # by the model before this one
+    dictionary: frozenset[str] = frozenset()  # of the model that read it first
 
     @classmethod
     def of(cls, model: RecognitionModel, crop: LineCrop, allowed: str | None = None) -> "Reading":
-        return cls(crop, model.read(crop, allowed))
+        return cls(crop, model.read(crop, allowed), dictionary=model.characters)
 
     @property
     def text(self) -> str:
@@ -60,12 +62,13 @@ class Reading:
     @property
     def unread(self) -> float:
         """About what share of the line's letters is missing or guessed, from 0 to 1."""
-        if not (letters := self.letters):
+        unknown = self.text.count(UNREADABLE)
+        if not (letters := self.letters + unknown):
             is_rule = cv2.boundingRect(self.crop.mask)[3] < 0.45 * HEIGHT  # dots or dashes
             return 0.0 if is_rule else self.skipped_share
         guessed = sum([char.text.isalnum() for char in self.chars if char.confidence < LEGIBLE])
         lost = max(self.letters_seen - letters, 0)
-        return min(1.0, self.skipped_share + (guessed + lost) / (letters + lost))
+        return min(1.0, self.skipped_share + (guessed + unknown + lost) / (letters + lost))
 
     @property
     def evidence(self) -> float:

@@ -1,7 +1,8 @@
 """Reading the lines of a picture, each on a worker of its own."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from string import ascii_uppercase, digits
 
 import cv2
@@ -11,7 +12,7 @@ from ppocr6.common.arrays import Floats, Pixels
 from ppocr6.common.cutout import Cutout
 from ppocr6.common.geometry import Box, aspect_of, box, grow, heights, lengths
 from ppocr6.common.recognized_line import RecognizedLine
-from ppocr6.common.scripts import LATIN, is_numeric
+from ppocr6.common.scripts import LATIN, is_numeric, is_plain_latin
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
 from ppocr6.recognition.alphabets import in_one_alphabet
@@ -22,7 +23,7 @@ from ppocr6.recognition.grounds import may_lack_spaces, on_one_ground
 from ppocr6.recognition.leaders import without_leaders
 from ppocr6.recognition.legibility import LINE_LIKE, without_fragments
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
-from ppocr6.recognition.line_orientation import CLEARLY, SURE, read_any_way
+from ppocr6.recognition.line_orientation import CLEARLY, SURE, TALL, read_any_way
 from ppocr6.recognition.model import RecognitionModel
 from ppocr6.recognition.page_orientation import PageOrientation, page_orientation
 from ppocr6.recognition.page_scripts import sample_scripts
@@ -50,29 +51,29 @@ SURE_CAPITAL = 0.3  # the rest of its probability may go to its small letter
 _CAPITALS = ascii_uppercase + "ÀÂÄÇÉÈÊÎÔÖÜ"
 
 
+@dataclass(frozen=True)
 class Recognizer:
-    def __init__(
-        self, tiers: Sequence[RecognitionModel], router: Router | None = None, script: str = LATIN
-    ) -> None:
-        """`tiers` come cheapest first. With a `router`, lines in other scripts go elsewhere.
-
-        Without one, `script` is what the user has named.
-        """
-        self._tiers = tiers
-        self._router = router
-        self._script = router.page.main if router else script
+    tiers: Sequence[RecognitionModel]  # cheapest first
+    router: Router | None = None  # it sends lines in other scripts elsewhere
+    named_script: str = LATIN  # by the user, if there is no router
+    latin_tier: RecognitionModel | None = None  # it stands in for the first, but for other scripts
 
     def for_page(
         self, picture: Pixels, quads: Floats, may_download: bool, tasks: TaskGroup
     ) -> "Recognizer":
         """One that knows which scripts to expect."""
-        if not self._router:
+        if not self.router:
             return self
-        page = sample_scripts(picture, quads, self._router.classify, tasks)
-        return Recognizer(self._tiers, replace(self._router, may_download=may_download, page=page))
+        page = sample_scripts(picture, quads, self.router.classify, tasks)
+        return replace(self, router=replace(self.router, may_download=may_download, page=page))
+
+    def for_print(self, latin_tier: RecognitionModel | None, quads: Floats) -> "Recognizer":
+        """One that drafts with `latin_tier`, if the page is known to be in Latin script alone."""
+        is_latin = self.router.page.names == (LATIN,) if self.router else len(quads) > LONE
+        return replace(self, latin_tier=latin_tier) if is_latin else self
 
     def page_orientation(self, picture: Pixels, quads: Floats, tasks: TaskGroup) -> PageOrientation:
-        router, tiers = self._router, self._tiers
+        router, tiers = self.router, self.tiers
         if router and router.page.main not in router.spelt:
             if not (model := router.recognizer(router.page.main)):
                 return PageOrientation(router.page.turns, False)
@@ -95,25 +96,26 @@ class Recognizer:
         """What the boxes hold, however poorly it reads. `picture` is `np.rot90(page, turns)`."""
 
         is_lone = len(quads) <= LONE
-        is_routed = self._router and self._router.page.main not in self._router.spelt
+        is_routed = self.router and self.router.page.main not in self.router.spelt
         top = ROUTED_TOP_MARGIN if is_routed else TOP_MARGIN
 
-        def draft(quad: Floats) -> Reading:
-            return self._draft(picture, quad, allowed)
-
         def read(quad: Floats) -> list[RecognizedLine]:
+            # Which way a tall box runs is told by confidences, which must be of one model.
+            drafter = self if aspect_of(quad) * TALL > 1 else replace(self, latin_tier=None)
+            draft = partial(drafter._draft, picture, allowed=allowed)
             drafts = read_any_way(lambda q: draft(grow(q, END_MARGIN, top)), quad, is_lone)
             drafts = [without_leaders(each, picture, draft) for each in drafts]
             items = ((self._finish(each, allowed, turns, is_lone), each.crop) for each in drafts)
             return [item for item, crop in items if not _is_picture(item.line, crop)]
 
         def read_whole(quad: Floats) -> RecognizedLine:
+            draft = partial(self._draft, picture, allowed=allowed)
             best = draft(quad) if quad[2, 1] > quad[2, 0] else read_any_way(draft, quad, True)[0]
             return self._finish(best, allowed, turns, True)
 
         found = [item for items in tasks.map(read, list(quads), aspect_of) for item in items]
-        if (router := self._router) and (page := router.page.revised(found)) != router.page:
-            again = Recognizer(self._tiers, replace(router, page=page))
+        if (router := self.router) and (page := router.page.revised(found)) != router.page:
+            again = replace(self, router=replace(router, page=page), latin_tier=None)
             return again.read_boxes(picture, quads, turns, allowed, tasks)
         if _may_be_snippet(picture, quads):
             [whole] = tasks.map(read_whole, [_whole(picture)])
@@ -146,7 +148,7 @@ class Recognizer:
 
         def read(cutout: Cutout) -> RecognizedLine:
             crop = replace(LineCrop.cut(cutout.pixels, _whole(cutout.pixels)), quad=cutout.quad)
-            return self._finish(Reading.of(self._tiers[0], crop, allowed), allowed, is_lone=True)
+            return self._finish(Reading.of(self.tiers[0], crop, allowed), allowed, is_lone=True)
 
         return tasks.map(read, cutouts)
 
@@ -161,11 +163,16 @@ class Recognizer:
 
     def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
         crop = LineCrop.cut(picture, quad)
-        reading = Reading.of(self._tiers[0], crop, allowed)
+        reading = self._first_reading(crop, allowed)
         if not may_lack_spaces(reading.text) or (plain := on_one_ground(crop)) is crop:
             return reading
-        other = Reading.of(self._tiers[0], plain, allowed)
+        other = self._first_reading(plain, allowed)
         return other if other.evidence > reading.evidence - 1 / 2 else reading
+
+    def _first_reading(self, crop: LineCrop, allowed: str | None) -> Reading:
+        if self.latin_tier and is_plain_latin((draft := Reading.of(self.latin_tier, crop)).text):
+            return draft
+        return Reading.of(self.tiers[0], crop, allowed)
 
     def _finish(
         self, draft: Reading, allowed: str | None, turns: int = 0, is_lone: bool = False
@@ -173,11 +180,11 @@ class Recognizer:
         if self._is_mirrored(draft):
             line = to_line(draft, False)
             return RecognizedLine(line, contrast=draft.crop.contrast, is_mirrored=True)
-        routed = self._router.route(draft) if self._router and not allowed else None
+        routed = self.router.route(draft) if self.router and not allowed else None
         if routed and not routed.model:
             line = to_line(routed.reading, False)
             return RecognizedLine(line, 1, draft.crop.strokes, unreadable_script=routed.script)
-        model = routed.model if routed and routed.model else self._tiers[0]
+        model = routed.model if routed and routed.model else self.tiers[0]
         if routed:
             reading, in_column = routed.reading, False
         else:
@@ -203,26 +210,27 @@ class Recognizer:
         self, draft: Reading, allowed: str | None, turns: int, is_lone: bool
     ) -> tuple[Reading, bool]:
         """And whether its characters stand upright in a column."""
-        reading = escalate(draft, self._tiers, allowed, is_lone)
-        reading = in_one_alphabet(reading, self._tiers[-1], self._script, allowed)
+        script = self.router.page.main if self.router else self.named_script
+        reading = escalate(draft, self.tiers, allowed, is_lone)
+        reading = in_one_alphabet(reading, self.tiers[-1], script, allowed)
         if not may_be_column(reading, turns):
             return reading, False
-        stood = Reading.of(self._tiers[0], stand_up(draft.crop), allowed)
-        stood = escalate(stood, self._tiers, allowed)
+        stood = Reading.of(self.tiers[0], stand_up(draft.crop), allowed)
+        stood = escalate(stood, self.tiers, allowed)
         # Standing up what already stood makes it unreadable.
         in_column = stood.unread <= reading.unread + 0.2 and stood.confidence > 0.8
         is_better = len(stood.chars) * stood.confidence > len(reading.chars) * reading.confidence
         return stood if in_column and is_better else reading, in_column
 
     def _read_digits(self, crop: LineCrop) -> list[Character]:
-        return self._tiers[-1].read(crop, digits)
+        return self.tiers[-1].read(crop, digits)
 
     def _is_mirrored(self, draft: Reading) -> bool:
         """Print on the back of a sheet shows through faintly, and the wrong way round."""
         crop = draft.crop
         if draft.confidence >= SURE or crop.contrast > FAINT or crop.width < 4 * HEIGHT:
             return False
-        mirrored = Reading.of(self._tiers[0], LineCrop.of(cv2.flip(crop.pixels, 1), crop.quad))
+        mirrored = Reading.of(self.tiers[0], LineCrop.of(cv2.flip(crop.pixels, 1), crop.quad))
         return mirrored.confidence >= max(SURE, draft.confidence + CLEARLY)
 
 

@@ -77,7 +77,7 @@ def to_line(reading: Reading, right_to_left: bool, font: Font | None = None) -> 
 def _reach(chars: list[Character], word: range, left: float, right: float) -> tuple[float, float]:
     """The stretch that may hold a word's ink. One sign may stand for much that is unreadable."""
     before, first, last = chars[word.start - 1], chars[word.start], chars[word[-1]]
-    if first.text != UNREADABLE:
+    if first.text != UNREADABLE or len(word) > 1:
         return max(left, first.x - REACH), min(right, last.x + REACH)
     start = before.x if word.start else 0  # it is in the middle of its stretch
     return start, 2 * first.x - start

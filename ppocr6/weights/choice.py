@@ -34,6 +34,7 @@ class ModelSet:
     warnings: tuple[str, ...] = ()  # for each page that they read, if they are a fallback
     other_scripts: OtherScripts | None = None  # None if lines are not routed by their script
     script: str = LATIN  # of the language that was named
+    latin_recognizer: Model | None = None  # the cascade's first tier on a page of Latin print
 
     @property
     def looks_twice(self) -> bool:
@@ -42,7 +43,8 @@ class ModelSet:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(model.name for model in (*self.detectors, *self.recognizers))
+        models = (*self.detectors, self.latin_recognizer, *self.recognizers)
+        return tuple(model.name for model in models if model)
 
 
 def choose(
@@ -60,9 +62,11 @@ def choose(
         others = OtherScripts.under(named_root(), model == "auto" and not choice.warnings)
     else:
         choice = _from_folder(folder := _folder(model), language, fallback)
-        others = OtherScripts.under(folder, False)
+        is_inside = choice.recognizers[-1].onnx.is_relative_to(folder)  # or `auto` supplied it
+        others = OtherScripts.under(folder if is_inside else named_root(), False)
+    choice = _with_latin_recognizer(_narrow(choice, language), language)
     if language:
-        return replace(_narrow(choice, language), script=script_of(language.letters))
+        return replace(choice, script=script_of(language.letters))
     # A recogniser of the user's own may have been trained on what the classifier has never seen.
     is_known = all(each.is_official or each == builtin("rec") for each in choice.recognizers)
     return replace(choice, other_scripts=others if is_known else None)
@@ -76,6 +80,14 @@ def with_language(preset: Preset, language: Language | None) -> Preset:
     if language and language.recognizer:
         return Preset(preset.detectors, (language.recognizer,))
     return preset
+
+
+def _with_latin_recognizer(choice: ModelSet, language: Language | None) -> ModelSet:
+    """On Latin print, the built-in one is faster than tiny and more accurate."""
+    model = builtin("rec")
+    can_spell = not language or model.recognizer_config().letters.issuperset(language.letters)
+    is_cascade = len(choice.recognizers) > 1
+    return replace(choice, latin_recognizer=model) if is_cascade and can_spell else choice
 
 
 def _official(

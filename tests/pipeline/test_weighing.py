@@ -27,7 +27,7 @@ def characters(text, doubts=None, reader="first"):
 def reading(text, doubts=None):
     width = PITCH * len(text)
     crop = LineCrop.of(np.full((HEIGHT, width), 255, np.uint8), box(width, HEIGHT))
-    return Reading(crop, characters(text, doubts))
+    return Reading(crop, characters(text, doubts), dictionary=Tier.characters)
 
 
 class Tier:
@@ -66,6 +66,8 @@ def test_a_listed_word_is_spared_but_never_a_number(word, certainty, goes_up):
         (("Kelda", 0.85), ("Kelba", 0.4), "Kelda"),
         (("Kelda", 0.85), ("Kelba", 0.8), "Kelba"),
         (("genus", 0.4), ("genos", 0.99), "genos"),
+        (("1,200", 0.5), ("1,20", 0.8), "1,200"),
+        (("1,20", 0.8), ("1,200", 0.5), "1,200"),
     ],
 )
 def test_the_tiers_are_weighed(first, second, expected):

@@ -33,6 +33,14 @@ def test_auto_is_a_cascade_and_a_tier_is_not():
     assert choose("medium").names == ("PP-OCRv6_medium_det", "PP-OCRv6_medium_rec")
 
 
+@pytest.mark.parametrize(
+    ("model", "lang", "is_first"),
+    [("auto", None, True), ("auto", "de", True), ("auto", "cy", False), ("tiny", None, False)],
+)
+def test_the_builtin_recogniser_leads_a_cascade_that_it_can_spell_for(model, lang, is_first):
+    assert ("builtin_rec" in choose(model, lang).names) == is_first
+
+
 def test_builtin_asks_no_hub(hub):
     assert labels(choose("builtin", "fr")) == ["builtin", "builtin"]
     assert hub.requests == []

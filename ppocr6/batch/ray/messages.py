@@ -73,6 +73,8 @@ class PackedModels:
 
 def _with_each(change: Callable[[Model], Model], models: ModelSet) -> ModelSet:
     detectors, recognizers = map(change, models.detectors), map(change, models.recognizers)
+    if latin := models.latin_recognizer:
+        models = replace(models, latin_recognizer=change(latin))
     if others := models.other_scripts:
         held = {script: change(model) for script, model in others.held.items()}
         models = replace(models, other_scripts=replace(others, held=held))
