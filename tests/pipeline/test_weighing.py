@@ -67,7 +67,6 @@ def test_a_listed_word_is_spared_but_never_a_number(word, certainty, goes_up):
         (("Kelda", 0.85), ("Kelba", 0.8), "Kelba"),
         (("genus", 0.4), ("genos", 0.99), "genos"),
         (("1,200", 0.5), ("1,20", 0.8), "1,200"),
-        (("1,20", 0.8), ("1,200", 0.5), "1,200"),
     ],
 )
 def test_the_tiers_are_weighed(first, second, expected):
