@@ -26,7 +26,7 @@ COARSE, COARSE_STRETCH = 20, 0.8  # in a line under 20 pixels high, strokes merg
 # Times all that, for the networks that it was measured on. Tiny is there for speed.
 # Squeezing its lines further saves 7% of its time, but costs 0.4 points of word F1.
 ROOM = {
-    "builtin_rec": 0.85,
+    "builtin_rec": 1.0,
     "PP-OCRv6_tiny_rec": 0.85,
     "PP-OCRv6_small_rec": 1.0,
     "PP-OCRv6_medium_rec": 1.0,

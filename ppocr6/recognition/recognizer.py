@@ -16,6 +16,7 @@ from ppocr6.common.scripts import LATIN, is_numeric, is_plain_latin
 from ppocr6.common.threads.workers import TaskGroup
 from ppocr6.document import Font, Line
 from ppocr6.recognition.alphabets import in_one_alphabet
+from ppocr6.recognition.capitals import with_case_doubt
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
 from ppocr6.recognition.ctc import Character
@@ -40,6 +41,7 @@ from ppocr6.recognition.words import to_line
 # descenders of the line above, which then read as accents.
 END_MARGIN, TOP_MARGIN = 0.1, -0.06
 ROUTED_TOP_MARGIN = 0.15  # PP-OCRv6 boxes other scripts tightly, and would cut off their marks
+COARSEST = 11  # pixels; in a lower line, tiny finds the spaces better than the built-in recogniser
 LONE = 2  # so few boxes are a label or a display, and no page
 FAINT = 100  # grey levels; what shows through paper has less contrast
 DENSE = 0.42  # a share of its box that print seldom covers
@@ -170,8 +172,9 @@ class Recognizer:
         return other if other.evidence > reading.evidence - 1 / 2 else reading
 
     def _first_reading(self, crop: LineCrop, allowed: str | None) -> Reading:
-        if self.latin_tier and is_plain_latin((draft := Reading.of(self.latin_tier, crop)).text):
-            return draft
+        latin = self.latin_tier if crop.source_height >= COARSEST else None
+        if latin and is_plain_latin((draft := Reading.of(latin, crop)).text):
+            return with_case_doubt(draft)
         return Reading.of(self.tiers[0], crop, allowed)
 
     def _finish(

@@ -80,7 +80,8 @@ def starts_with_icon(reading: Reading) -> bool:
     chars = reading.chars
     if len(chars) < 4 or chars[1].text != " ":
         return False
-    if chars[0].certainty >= SURE and unicodedata.category(chars[0].text[0])[0] != "L":
+    is_letter_or_dash = unicodedata.category(chars[0].text[0]).startswith(("L", "Pd"))
+    if chars[0].certainty >= SURE and not is_letter_or_dash:
         return False  # such as © or ①
     blobs, border = blobs_of(reading.crop.mask), (chars[0].x + chars[2].x) / 2
     own, rest = [b for b in blobs if b.x < border], [b for b in blobs if b.x >= border]

@@ -122,7 +122,7 @@ def test_a_dictionary_of_another_size_is_refused(name, tmp_path, picture):
     shutil.copytree(BUILTIN, tmp_path / "model")
     config = tmp_path / "model" / "rec" / "inference.yml"
     config.write_bytes(config.read_bytes().replace(b"  - A\n", b""))
-    with pytest.raises(ModelError, match=r"526 classes|do not fit"):
+    with pytest.raises(ModelError, match=r"527 classes|do not fit"):
         engine_on(name, tmp_path / "model").recognize([picture[:40, :200]])
 
 

@@ -123,3 +123,40 @@ def test_only_a_call_that_may_download_asks_for_the_official_recogniser(monkeypa
         ocr.read(image)
         ocr.read(image)
     assert asked == ["hangul"]
+
+
+def readers(page):
+    return {word.reader for line in page.lines for word in line.words}
+
+
+def test_the_builtin_recogniser_drafts_latin_pages_only(ocr):
+    assert readers(read(ocr, draw(PROSE, 28, EUROPEAN))) & {"builtin", "tiny"} == {"builtin"}
+    chinese = ["山下的小路通向湖边", "老人每天在那里钓鱼", "孩子们在岸上玩耍", "Lake Road"]
+    assert "builtin" not in readers(read(ocr, draw(chinese, 30, CJK)))
+    assert "builtin" not in readers(read(ocr, draw(PROSE[:1], 28, EUROPEAN)))  # too little to tell
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("The sign over the door says 茶 in red paint.", CJK),
+        ("Turn left at the gate ← and follow the wall.", EUROPEAN),
+        ("We flew home from Tōkyō with the choir.", EUROPEAN),
+    ],
+    ids=["Han", "arrow", "macron"],
+)
+def test_what_the_builtin_recogniser_lacks_is_not_lost_from_a_latin_page(ocr, line, name):
+    page = read(ocr, draw([*PROSE, line, *PROSE], 28, name))
+    assert page.text.split("\n")[len(PROSE)].replace(" ", "") == line.replace(" ", "")
+
+
+def test_the_builtin_model_marks_a_character_that_it_lacks():
+    with OCR(model="builtin") as ocr:
+        page = read(ocr, draw([*PROSE, "The sign over the door says 茶 in red paint."], 28, CJK))
+    assert page.lines[-1].text.replace(" ", "") == "Thesignoverthedoorsays\ufffdinredpaint."
+    assert [word.confidence for word in page.lines[-1].words if "\ufffd" in word.text] == [0]
+
+
+def test_a_first_letter_has_the_case_that_its_height_shows(ocr):
+    lines = ["Winter care", "Choosing a site", "soil and water", "Summer rain", "winter oats"]
+    assert read(ocr, draw(lines, 30, "LiberationMono-Regular.ttf")).text == "\n".join(lines)

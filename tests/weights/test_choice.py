@@ -35,7 +35,7 @@ def test_auto_is_a_cascade_and_a_tier_is_not():
 
 @pytest.mark.parametrize(
     ("model", "lang", "is_first"),
-    [("auto", None, True), ("auto", "de", True), ("auto", "zh", False), ("tiny", None, False)],
+    [("auto", None, True), ("auto", "de", True), ("auto", "ja", False), ("tiny", None, False)],
 )
 def test_the_builtin_recogniser_leads_a_cascade_that_it_can_spell_for(model, lang, is_first):
     assert ("builtin_rec" in choose(model, lang).names) == is_first

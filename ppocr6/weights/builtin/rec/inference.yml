@@ -526,6 +526,7 @@ PostProcess:
   - Ό
   - Ύ
   - Ώ
+  - �
   name: CTCLabelDecode
 PreProcess:
   transform_ops:
