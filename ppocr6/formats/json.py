@@ -91,7 +91,7 @@ _encode = msgspec.json.Encoder(enc_hook=_number).encode
 def _with_derived(value: Any) -> object:
     """Words and quads, which are most of a page, derive nothing and stay as they are."""
     kind: Any = type(value)
-    if kind is tuple:
+    if kind in (tuple, list):
         return value if value and type(value[0]) is Word else list(map(_with_derived, value))
     if not (keys := _keys(kind)):
         return value

@@ -1,8 +1,9 @@
 """The cheapest model reads a whole line, and only its doubts go up to the next."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import cv2
 
@@ -153,7 +154,7 @@ def _weigh(old: list[Character], new: list[Character]) -> list[Character]:
     if first.isdigit() and SQUARE.match(second):  # a digit is likelier than a rare character
         lead = -1 / 2
     elif is_numeric(first) and _without_repeats(first) == _without_repeats(second):
-        lead = -1 if len(first) > len(second) else 1  # CTC runs repeats together, but adds none
+        lead = -1 if len(first) > len(second) else 1  # CTC loses a repeat sooner than adds one
     elif _is_plain(first) and spelling_of(second) is not Spelling.OTHER and not _is_plain(second):
         lead = -LISTED_LEAD
     elif _is_plain(second) and not _is_plain(first):
@@ -163,8 +164,8 @@ def _weigh(old: list[Character], new: list[Character]) -> list[Character]:
     return [char._replace(rival=least_certainty(loser)) for char in winner]
 
 
-def _without_repeats(text: str) -> list[str]:
-    return [character for character, _ in groupby(text)]
+def _without_repeats(number: str) -> str:
+    return re.sub(r"(\d)\1+", r"\1", number)
 
 
 def _is_plain(text: str) -> bool:
