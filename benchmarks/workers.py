@@ -18,6 +18,7 @@ import click
 from PIL import Image
 
 from ppocr6 import OCR, Page, write
+from ppocr6.common import heap
 from ppocr6.common.threads import usable_cores
 from ppocr6.evaluation.truth import load_set
 from ppocr6.options import ReadOptions
@@ -53,6 +54,7 @@ def main(folders: tuple[Path, ...], every: int) -> None:
         book, blank = STORE / "book.tif", Image.new("1", (8, 8))
         blank.save(book, save_all=True, append_images=[blank] * (len(paths) * REPLAYS - 1))
 
+        heap.collect_seldom()
         read, convert = partial(replay, stored), partial(rewrite, STORE.resolve())
         with mock.patch.multiple(worker, read=read, convert=convert):
             for format in "text", "md", "json":

@@ -16,6 +16,7 @@ from typing import IO, TYPE_CHECKING
 from ppocr6.batch.console import Console
 from ppocr6.batch.conversion import Conversion, report_warnings, try_job
 from ppocr6.batch.jobs import Job
+from ppocr6.common import heap
 from ppocr6.common.atomic import replacing
 from ppocr6.document import Page
 from ppocr6.errors import InputError
@@ -79,6 +80,8 @@ class BatchRunner:
         from ppocr6.pipeline.sizing import with_workers
 
         options = with_workers(options, partial(estimate_pages, jobs, self.conversion))
+        if (options.workers or 1) > 1:
+            heap.collect_seldom()
         sources = [self._source(job) for job in jobs]
         with (
             closing(open_pipeline(options)) as pipeline,

@@ -4,9 +4,11 @@ With any other C library, these functions do nothing.
 """
 
 import ctypes
+import gc
 import platform
 import time
 
+OBJECTS_A_COLLECTION = 50_000
 _ARENA_MAX = -8  # mallopt's name for the number of heaps
 _INTERVAL = 2.0  # seconds
 
@@ -37,3 +39,8 @@ def trim_now_and_then() -> None:
 def share_between_threads() -> None:
     """Let one thread use what another has freed. This binds the whole process."""
     _call_glibc("mallopt", _ARENA_MAX, 1)
+
+
+def collect_seldom() -> None:
+    """For a command that only passes pages on. Each is thousands of objects, and has no cycle."""
+    gc.set_threshold(OBJECTS_A_COLLECTION)

@@ -12,8 +12,10 @@ from ppocr6.inference.native.graph import Kind, Layer, Node, Source
 from ppocr6.inference.native.onnx_import import import_values
 from ppocr6.inference.native.onnx_nodes import OnnxNode, read_nodes
 from ppocr6.inference.native.packing import pack
-from ppocr6.inference.native.plan import Output, Plan
+from ppocr6.inference.native.plan import Output, Plan, PooledHead
 from ppocr6.inference.native.values import UnsupportedError, Value, require
+
+_POOLED_HEAD = ["Mul", "ReduceMean", "Add", "Sqrt", "Gemm", "Softmax"]
 
 
 class _Head(NamedTuple):
@@ -40,13 +42,26 @@ def compile_model(model: onnx.ModelProto, height: int | None) -> Plan:
     class_count = len(head.classifier.bias) if head else 0
     if head and not rest and values[last].axes == "nwc":
         return Plan(pack(fuse([head.on(ours[last])])), (), b"", None, class_count)
+    left = {name for node in rest for name in node.output}
+    pooled = _pooled_head([node for node in nodes if node.output in left])
     return Plan(
         pack(fuse(list(ours.values()))),
         tuple(Output(name, values[name].axes, values[name].block) for name in ours),
-        _subgraph(model, rest, list(ours), last) if rest else b"",
+        _subgraph(model, rest, list(ours), last) if rest and not pooled else b"",
         head and pack([head.on(Node(Kind.INPUT, head.classifier.weights.shape[1]))]),
         class_count,
+        pooled,
     )
+
+
+def _pooled_head(nodes: list[OnnxNode]) -> PooledHead | None:
+    """Only the kinds of its nodes are checked here, as every plan is held against ONNX Runtime."""
+    steps = {node.op: node for node in nodes}
+    if [node.op for node in nodes if not _changes_nothing(node)] != _POOLED_HEAD:
+        return None
+    add, linear = steps["Add"], steps["Gemm"]
+    weights, bias = (linear.constants[name].astype(np.float32) for name in linear.inputs[1:])
+    return PooledHead(float(add.constants[add.inputs[1]]), weights.tobytes(), bias.tobytes())
 
 
 def _find_head(nodes: list[OnnxNode], output: str) -> _Head | None:

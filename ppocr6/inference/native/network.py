@@ -30,7 +30,10 @@ class NativeNetwork(CpuNetwork):
             output.name: _as_in_onnx(result, output)
             for output, result in zip(self._plan.outputs, results, strict=True)
         }
-        return self._remainder.run(named) if self._remainder else named.popitem()[1]
+        if self._remainder:
+            return self._remainder.run(named)
+        _, result = named.popitem()
+        return self._plan.pooled_head.run(result) if self._plan.pooled_head else result
 
     def top2(self, line: Pixels, allowed: Classes | None) -> Top2:
         if not self._plan.class_count:

@@ -21,6 +21,7 @@ from ppocr6.inference.native.values import UnsupportedError
 from ppocr6.inference.normalize import Normalizer
 from ppocr6.inference.onnxruntime import OnnxNetwork
 from ppocr6.weights import choose
+from ppocr6.weights.choice import builtin
 
 KERNELS = Kernels(_kernels.variants()[-1])
 NORMALIZER = Normalizer((0.4, 0.5, 0.6), (0.2, 0.3, 0.4))
@@ -199,3 +200,10 @@ def test_of_the_official_networks_only_attention_is_not_ours(models_folder, name
     rest = {node.op_type for node in onnx.load_from_string(plan.remainder).graph.node}
     assert bool(rest) == (name == "small_rec") and "Conv" not in rest
     assert bool(plan.class_count) == name.endswith("rec")
+
+
+def test_the_line_classifier_needs_no_onnx_runtime():
+    model = builtin("cls")
+    plan = compile_model(onnx.load(model.onnx), None)
+    assert plan.pooled_head and not plan.remainder
+    assert _error(plan, model, model.config(), Kernels(_kernels.variants()[0])) <= MOST_ERROR
