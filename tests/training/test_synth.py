@@ -112,11 +112,12 @@ def test_characters_that_no_font_has_are_reported_and_never_labelled(font_file, 
 
 
 def test_quads_cover_all_the_text_and_nothing_else(synthesizer, monkeypatch):
-    for name in ("solid", "picture"):
+    for name in ("solid", "picture", "overprint"):
         monkeypatch.setattr(marks, name, lambda *_: np.zeros((1, 1), np.uint8))
     monkeypatch.setattr(marks, "border", lambda *_: None)
     monkeypatch.setattr(marks, "invert", lambda *_: None)
-    monkeypatch.setattr(damage, "wear", lambda rng, ink: ink)
+    for name in ("wear", "blot"):
+        monkeypatch.setattr(damage, name, lambda rng, ink: ink)
     monkeypatch.setattr(damage, "scan", lambda rng, ink, cap: (ink * 255).astype(np.uint8))
     seen = 0
     for seed in range(60):
@@ -172,6 +173,22 @@ def test_clutter_is_a_picture_and_a_display_shows_its_label(synthesizer):
     assert all(synthesizer.clutter(rng).shape[2] == 3 for _ in range(60))
     one, eight = (draw_display(Rng(0), digit).ink.sum() for digit in "18")
     assert eight / one == pytest.approx(7 / 2, rel=0.2)
+
+
+def test_hinting_puts_letters_a_whole_number_of_screen_pixels_apart():
+    short, long = (typeset(Rng(0), "H" * n, Style(Font(), grid=7)).ink.shape[1] for n in (1, 4))
+    assert (long - short) % (3 * 7) == 0
+
+
+def test_a_shifted_comma_leaves_the_other_characters_where_they_were():
+    usual, shifted = (typeset(Rng(0), "1,0", Style(Font(), stop_shift=x)).ink for x in (0, 3))
+    changed = np.flatnonzero((usual != shifted).any(axis=1))
+    assert changed.min() > CAP / 2
+
+
+def test_every_overprint_leaves_a_thin_mark():
+    for seed in range(30):
+        assert 0 < (marks.overprint(Rng(seed), 120, 50, 1) > 128).mean() < 0.2
 
 
 def test_small_capitals_are_labelled_as_capitals():

@@ -33,6 +33,12 @@ def wear(rng: Rng, ink: Floats) -> Floats:
     return _fade(rng, ink)
 
 
+def blot(rng: Rng, ink: Floats) -> Floats:
+    """A copy of a copy: strokes thicken until the counters nearly close."""
+    soft = _blur(ink, rng.uniform(1.2, 2))
+    return _clip((soft / max(float(soft.max()), 0.1) - rng.uniform(0.08, 0.2)) * 6)
+
+
 def _fade(rng: Rng, ink: Floats) -> Floats:
     """Thermal paper and dry ribbons: patches grow pale, and dead dots leave white streaks."""
     if rng.chance(0.5):

@@ -83,7 +83,7 @@ def _print(rng: Rng, run: TextRun, stretch: float) -> Pixels:
         canvas = _skew(rng, canvas)
     if rng.chance(0.25):
         canvas = _ripple(rng, canvas)
-    ink = damage.wear(rng, damage.to_ink(canvas))
+    ink = (damage.blot if rng.chance(0.03) else damage.wear)(rng, damage.to_ink(canvas))
     cap = rng.log_uniform(6, 12) if rng.chance(0.38) else rng.uniform(12, CAP)
     cap = min(CAP, max(cap, 6.3 / stretch))  # narrow type needs more pixels to stay legible
     height, width = ink.shape
@@ -95,13 +95,13 @@ def _crop(rng: Rng, run: TextRun) -> Pixels:
     """The line within uneven margins, with whatever else reaches into them."""
     height, width = run.ink.shape
     above = max(run.baseline, round(0.9 * CAP))  # a row of dots is no thinner than its line
-    if above > 1.15 * CAP and rng.chance(0.3):  # a detector's box may not rise for an accent
-        above -= round(rng.uniform(0, 0.1) * CAP)
     below = max(height - run.baseline, 0)
     margin = rng.triangular(0, 0.55, 0.2)
     top, bottom = (round(CAP * max(-0.07, rng.gauss(margin, 0.07))) for _ in range(2))
     if rng.chance(0.16):  # the box of a line that bends or climbs is far too high for most of it
         top, bottom = (side + round(CAP * rng.uniform(0, 0.5)) for side in (top, bottom))
+    if above > 1.15 * CAP and rng.chance(0.55):  # a detector's box does not rise for an accent
+        top = max(top + CAP - above, -round(rng.uniform(0, 0.13) * CAP))
     left, right = (round(CAP * max(-0.06, rng.gauss(margin + 0.05, 0.15))) for _ in range(2))
     canvas = np.zeros((top + above + below + bottom, max(4, left + width + right)), np.uint8)
     baseline = top + above

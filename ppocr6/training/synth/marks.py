@@ -35,6 +35,22 @@ def scribble(rng: Rng, width: int, height: int, thickness: int = 1) -> Pixels:
     return ink
 
 
+def overprint(rng: Rng, width: int, height: int, thickness: int) -> Pixels:
+    """What is put on a page after its text: a signature, a ring, a stamp's frame or a stroke."""
+    kind = rng.randrange(6)
+    if kind > 2:
+        return scribble(rng, width, height, thickness)
+    ink = np.zeros((height, width), np.uint8)
+    box = (width / 2, height / 2), (0.8 * width, 0.7 * height), rng.gauss(0, 8)
+    if kind == 0:
+        cv2.ellipse(ink, box, (255,), thickness, cv2.LINE_AA)
+    else:
+        corners = cv2.boxPoints(box).astype(np.int32)
+        path = corners if kind == 1 else corners[rng.choice(([0, 2], [1, 3]))]
+        cv2.polylines(ink, [path], True, (255,), thickness, cv2.LINE_AA)
+    return ink
+
+
 def picture(rng: Rng, width: int, height: int) -> Pixels:
     """Something to tell from text: a photograph, a halftone, a bar code, shapes or dust."""
     shape, kind = (height, width), rng.randrange(8)

@@ -42,10 +42,11 @@ class _Page:
         self.phrases = renderer.phrases(rng)
         self.canvas = np.zeros((size, size), np.uint8)
         self.lines: list[tuple[Floats, str]] = []
-        caps = rng.log_uniform(3.5, 7), rng.log_uniform(7, 16), rng.log_uniform(16, 50)
-        self.cap = min(rng.choices(caps, (2, 6, 2))[0], size / 5)
+        caps = rng.log_uniform(3.5, 6), rng.log_uniform(6, 14), rng.log_uniform(14, 50)
+        self.cap = min(rng.choices(caps, (14, 68, 18))[0], size / 5)
         self.angle = rng.choices((0, rng.gauss(0, 1.2), rng.uniform(-20, 20)), (45, 45, 10))[0]
         self.turn = cv2.getRotationMatrix2D((size / 2, size / 2), self.angle, 1)
+        self.is_blotted = rng.chance(0.12)
         self.left, self.right = 0.0, float(size)  # of the column being filled
 
     def fill(self) -> None:
@@ -70,14 +71,26 @@ class _Page:
             stamp(
                 self.canvas, dust // 2, rng.uniform(0, size - width), rng.uniform(0, size - height)
             )
+        for _ in range(rng.choices((0, 1, 3), (65, 20, 15))[0]):
+            self._overprint()
         if rng.chance(0.15):
             marks.border(rng, self.canvas)
+
+    def _overprint(self) -> None:
+        rng = self.rng
+        width, height = round(self.cap * rng.uniform(4, 18)), round(self.cap * rng.uniform(2, 7))
+        ink = marks.overprint(rng, width, height, max(1, round(self.cap * rng.uniform(0.05, 0.18))))
+        x, y = rng.uniform(-width / 2, self.size), rng.uniform(-height / 2, self.size)
+        stamp(self.canvas, (ink * rng.uniform(0.6, 1)).astype(np.uint8), x, y)
 
     def _paragraph(self, top: float) -> float:
         rng = self.rng
         style, cap = self._style(), self.cap * rng.uniform(0.9, 1.1)
-        pitch = cap * rng.triangular(1.3, 2.4, 1.6)
-        write = self.phrases.prose if rng.chance(0.75) else self.phrases.any
+        phrases = self.phrases
+        write = rng.choices((phrases.prose, phrases.any, phrases.capitals), (65, 20, 15))[0]
+        tightest = 1.12 if write == phrases.capitals else 1.3  # they have no descenders
+        pitch = cap * rng.triangular(tightest, tightest + 1, tightest + 0.15)
+        is_underlined = rng.chance(0.06)
         alignment = rng.choices((0, 0.5, 1), (7, 2, 1))[0]
         for _ in range(rng.randint(2, 10)):
             if top > self.size:
@@ -85,6 +98,8 @@ class _Page:
             width = (self.right - self.left) * (rng.uniform(0.1, 1) if rng.chance(0.25) else 1)
             left = self.left + alignment * (self.right - self.left - width)
             self._write(write, style, cap, left, width, top + 1.1 * cap, alignment)
+            if is_underlined:
+                stamp(self.canvas, marks.solid(width, 0.1 * cap), left, top + 1.2 * cap)
             top += pitch
         return top
 
@@ -108,7 +123,7 @@ class _Page:
         kinds = rng.choices((self._figure, self.phrases.row, self._mark), (5, 3, 2), k=len(shares))
         alignments = [rng.choice((0, 0.5, 1)) for _ in shares]
         ruled, walled = rng.chance(0.4), rng.chance(0.3)
-        pitch, pen = cap * rng.uniform(1.9 if ruled else 1.45, 2.8), cap * rng.uniform(0.05, 0.2)
+        pitch, pen = cap * rng.uniform(1.6 if ruled else 1.3, 2.8), cap * rng.uniform(0.05, 0.2)
         inset = cap * (rng.uniform(0.5, 1) if walled else _APART / 2)
         for _ in range(rng.randint(2, 8)):
             if top > self.size:
@@ -143,7 +158,7 @@ class _Page:
                     gap = rng.uniform(_APART, 4) * cap
                     self._write(self.phrases.any, typed, cap, left + gap, blank - gap, baseline)
                 left += max(blank, 0) + rng.uniform(_APART, 6) * cap
-            top += cap * rng.uniform(1.8, 3.2)
+            top += cap * rng.uniform(1.5, 3.2)
         return top
 
     def _rule(self, top: float) -> float:
@@ -189,8 +204,12 @@ class _Page:
         if run is None:
             return left
         ink = damage.to_ink(run.ink)
-        if cap > 6:  # below that, wear is finer than a pixel
+        if self.is_blotted:
+            ink = damage.blot(self.rng, ink)
+        elif cap > 6:  # below that, wear is finer than a pixel
             ink = damage.wear(self.rng, ink)
+        if self.rng.chance(0.05):  # grey print beside black
+            ink = ink * self.rng.uniform(0.35, 0.7)
         ink = damage.resize(ink, min(room, ink.shape[1] * scale * style.stretch), len(ink) * scale)
         height, width = ink.shape
         left = round(left + alignment * (room - width))

@@ -81,6 +81,9 @@ class Phrases:
         text = self.prose(length)
         return _upper(text) if self.rng.chance(0.7) else string.capwords(text)
 
+    def capitals(self, length: int) -> str:
+        return _upper(self.row(length))
+
     def field(self, length: int) -> str:
         """A label and its value, as on a form."""
         rng = self.rng

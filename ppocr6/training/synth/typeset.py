@@ -13,6 +13,7 @@ from ppocr6.training.synth.rng import Rng
 
 _LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "fi": "ﬁ", "fl": "ﬂ", "ff": "ﬀ"}
 _KERNED = frozenset("AFLPTVWYfr")
+_STOPS = frozenset(".,:;")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Style:
     stretch: float = 1  # of the width; applied when the line is scaled, so it costs nothing here
     wobble: float = 0  # how far a typewriter's letters stray
     tuck: float = 0  # how far an apostrophe is moved into its neighbours
+    stop_shift: float = 0  # how far right of its usual place a stop or comma stands in its cell
+    grid: float = 0  # a screen's pixel, to which hinting rounds each advance
     ligatures: bool = False
     small_caps: bool = False
     dotted: bool = False  # each dot of a bitmap font stands apart, as pins print it
@@ -49,6 +52,8 @@ class Style:
         if coarse and rng.chance(0.1):  # a printer's double width
             stretch *= 1.7
         plain = not font.monospaced and not coarse
+        grid = CAP / rng.uniform(7, 12) if plain and rng.chance(0.12) else 0
+        space = max(space, 2.5 * grid)  # or a rounded gap would be as wide
         return cls(
             font,
             tracking,
@@ -56,6 +61,8 @@ class Style:
             stretch,
             wobble=rng.uniform(0.3, 0.9) if rng.chance(0.2) else 0,
             tuck=rng.uniform(0, 0.14) * CAP if plain and rng.chance(0.5) else 0,
+            stop_shift=rng.uniform(-0.3, 0.1) * CAP if font.monospaced and rng.chance(0.3) else 0,
+            grid=grid,
             ligatures=plain and tracking < 0.05 * CAP and rng.chance(0.6),
             small_caps=plain and rng.chance(0.04),
             dotted=font.dot > 2.2 and rng.chance(0.4),
@@ -135,11 +142,14 @@ def _place(rng: Rng, text: str, style: Style) -> list[tuple[Pixels, int, int]]:
             glyph = glyph.scaled(0.82, 0.76)
         tuck = style.tuck if character in "’'" else 0
         ink, x, y = glyph.ink, pen + glyph.left - tuck, float(glyph.top)
+        if character in _STOPS:
+            x += max(style.stop_shift, -max(glyph.left, 0))
         if style.wobble:
             x, y = x + rng.gauss(0, style.wobble), y + rng.gauss(0, style.wobble)
             ink = cv2.convertScaleAbs(ink, alpha=rng.uniform(0.75, 1.15)).astype(np.uint8)
         placed.append((ink, round(x), round(y)))
-        pen += glyph.advance + style.tracking - 1.5 * tuck
+        advance = style.grid * round(glyph.advance / style.grid) if style.grid else glyph.advance
+        pen += advance + style.tracking - 1.5 * tuck
         if character in _KERNED and index + 1 < len(units):
             pen += font.kerning(character + units[index + 1][0])
     return placed
