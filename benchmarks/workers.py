@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import IO
@@ -23,7 +22,7 @@ from ppocr6.common.threads import usable_cores
 from ppocr6.evaluation.truth import load_set
 from ppocr6.options import ReadOptions
 from ppocr6.pipeline import worker
-from ppocr6.pipeline.pool import WorkerPool
+from ppocr6.pipeline.pool import WorkerPool, output_and_pages
 
 ROUNDS = 3  # in which the two take turns
 REPLAYS = 10  # of the whole set
@@ -79,12 +78,12 @@ def coordinator_seconds(ocr: OCR, paths: list[Path], format: str) -> float:
 
     start = time.process_time()
     for stream in pool.write_many(((path, write_to) for path in paths), ReadOptions()):
-        first = next(stream)
+        output, pages = output_and_pages(stream)
         with tempfile.TemporaryFile() as file:
-            if isinstance(first, bytes):
-                file.write(first)
+            if output is None:
+                write_to(pages, file)
             else:
-                write_to((page for page in chain([first], stream) if isinstance(page, Page)), file)
+                file.write(output)
     return time.process_time() - start
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -122,13 +121,14 @@ class BatchRunner:
     def _write(
         self, job: Job, stream: Iterator[Page | bytes], source: Path | bytes, target: IO[bytes]
     ) -> None:
-        first = list(islice(stream, 1))
-        pages = self._reported(job, (p for p in chain(first, stream) if isinstance(p, Page)))
-        if first and isinstance(first[0], bytes):  # a worker has written it
-            deque(pages, 0)
-            _write_bytes(first[0], target)
+        from ppocr6.pipeline.pool import output_and_pages
+
+        output, pages = output_and_pages(stream)
+        if output is None:
+            self.conversion.write(job, source, self._reported(job, pages), target)
         else:
-            self.conversion.write(job, source, pages, target)
+            deque(self._reported(job, pages), 0)
+            _write_bytes(output, target)
 
     def _run_on(self, cluster: str, jobs: list[Job], options: OCROptions) -> None:
         from ppocr6.batch.ray import run_on_cluster

@@ -11,3 +11,8 @@ Pixels: TypeAlias = NDArray[Any]
 The element type is left open because OpenCV's annotations lose it at every call."""
 
 Floats: TypeAlias = NDArray[np.float32]
+
+
+def to_plain(of_numpy: Any) -> object:
+    """A NumPy number or array as Python's own, for an encoder that knows no NumPy."""
+    return of_numpy.tolist()

@@ -14,6 +14,7 @@ from typing import Any
 
 import msgspec
 
+from ppocr6.common.arrays import to_plain
 from ppocr6.document import Block, Document, Line, Page, Word
 from ppocr6.errors import InputError
 
@@ -76,16 +77,12 @@ def _dump(value: object) -> str:
     try:
         text = _encode(plain).decode()
     except UnicodeEncodeError:  # a lone surrogate, as in a file's name, needs the slower encoder
-        plain = msgspec.to_builtins(plain, enc_hook=_number)
+        plain = msgspec.to_builtins(plain, enc_hook=to_plain)
         text = json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
     return _TO_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _number(of_numpy: Any) -> object:
-    return of_numpy.tolist()
-
-
-_encode = msgspec.json.Encoder(enc_hook=_number).encode
+_encode = msgspec.json.Encoder(enc_hook=to_plain).encode
 
 
 def _with_derived(value: Any) -> object:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from queue import Empty, LifoQueue
 from typing import Any, TypeVar
 
@@ -91,7 +91,7 @@ class WorkerPool:
     ) -> Generator[Iterator[Page | bytes], None, None]:
         """Like `stream_many`, but a short file is also written by its worker, which spares us.
 
-        Its output then comes first, and its pages have no blocks.
+        Its pages then have no blocks. `output_and_pages` takes a file's stream apart.
         """
         ended = threading.Event()
 
@@ -190,6 +190,13 @@ class WorkerPool:
             on_failure.pop_all()
         self.failure = None
         return child, engine
+
+
+def output_and_pages(stream: Iterator[Page | bytes]) -> tuple[bytes | None, Iterator[Page]]:
+    """Of a file from `write_many`. There is no output if no worker has written it."""
+    first = list(islice(stream, 1))
+    pages = (item for item in chain(first, stream) if isinstance(item, Page))
+    return first[0] if first and isinstance(first[0], bytes) else None, pages
 
 
 def _pages(packed: bytes, error: InputError | None, task: _Task) -> Iterator[Page]:

@@ -14,13 +14,15 @@ from ppocr6.weights.scripts import OtherScripts
 
 
 class ScriptModels:
-    """They run on the CPU, as a GPU's shapes are all planned at the start."""
+    """Those that it loads run on the CPU, as a GPU's shapes are all planned at the start."""
 
-    def __init__(self, backend: Backend, official: OtherScripts) -> None:
+    def __init__(
+        self, backend: Backend, official: OtherScripts, loaded: RecognitionModel | None
+    ) -> None:
         self._backend = backend if isinstance(backend, CpuBackend) else OnnxRuntimeBackend(1)
         self._official = official
         self._lock = threading.Lock()
-        self._loaded: dict[str, RecognitionModel] = {}  # by name
+        self._loaded = {loaded.name: loaded} if loaded else {}
         self._found: dict[str, Model | None] = {}  # by script
         self._tried: set[str] = set()  # the scripts for which a download was allowed
         model = builtin("cls")

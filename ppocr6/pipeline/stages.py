@@ -34,7 +34,7 @@ class Stages:
         self.latin_tier = load_recognizer(backend, latin, lazy=True) if latin else None
         router = None
         if models.other_scripts:
-            others = ScriptModels(backend, models.other_scripts)
+            others = ScriptModels(backend, models.other_scripts, self.latin_tier)
             router = Router(others.classifier, scripts_of(tiers), others.recognizer_for)
         self.cascade = Recognizer(tiers, router, models.script)
         self.first_tier = Recognizer(tiers[:1])

@@ -9,7 +9,7 @@ from typing import IO, Any
 import msgspec
 
 from ppocr6.common import heap
-from ppocr6.common.arrays import Pixels
+from ppocr6.common.arrays import Pixels, to_plain
 from ppocr6.document import Line, Page, Quad
 from ppocr6.errors import InputError
 from ppocr6.options import OCROptions, ReadOptions
@@ -18,7 +18,7 @@ from ppocr6.sources.files import name_of
 from ppocr6.weights import ModelSet
 
 # Pages travel as MessagePack, which the coordinating process loads far faster than a pickle.
-pack = msgspec.msgpack.Encoder(enc_hook=lambda number: number.item()).encode  # one of numpy's
+pack = msgspec.msgpack.Encoder(enc_hook=to_plain).encode
 unpack = msgspec.msgpack.Decoder(list[Page]).decode
 
 Write = Callable[[Iterable[Page], IO[bytes]], object]

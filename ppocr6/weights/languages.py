@@ -109,9 +109,11 @@ _OTHER_SCRIPTS = {
 }
 
 _BUILTIN = {"Vietnamese vi vie": "ăâđêôơưếợ"}
+_REPOSITORY = "{}_PP-OCRv5_mobile_rec_onnx"
 
+EAST_SLAVIC = _REPOSITORY.format("eslav")
 LANGUAGES = {
-    alias: Language(row.split()[0], letters, prefix and f"{prefix}_PP-OCRv5_mobile_rec_onnx")
+    alias: Language(row.split()[0], letters, prefix and _REPOSITORY.format(prefix))
     for prefix, rows in [(None, _PP_OCRV6 | _BUILTIN), *_OTHER_SCRIPTS.items()]
     for row, letters in rows.items()
     for alias in row.lower().split()
@@ -126,7 +128,7 @@ def find_language(lang: str) -> Language:
     name = " and ".join(each.name for each in languages)
     recognizers = {each.recognizer for each in languages}
     if LANGUAGES["cyrillic"].recognizer in recognizers:  # it spells the East Slavic languages too
-        recognizers.discard(LANGUAGES["eslav"].recognizer)
+        recognizers.discard(EAST_SLAVIC)
     if len(recognizers) > 1:
         raise OptionError(f"{name} need different recognisers: name one language at a time")
     return Language(name, "".join(each.letters for each in languages), recognizers.pop())

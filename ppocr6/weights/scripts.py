@@ -4,26 +4,19 @@ import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ppocr6.common.scripts import CYRILLIC, GREEK
+from ppocr6.common.scripts import CYRILLIC, SCRIPTS
 from ppocr6.weights.hub import UnavailableError
+from ppocr6.weights.languages import EAST_SLAVIC, LANGUAGES
 from ppocr6.weights.model import Model, official
 from ppocr6.weights.store import download, folder_of, holds
 
-# The first of each is the one to download.
-_PREFIXES = {
-    CYRILLIC: ("cyrillic", "eslav"),
-    GREEK: ("el",),
-    "hangul": ("korean",),
-    "arabic": ("arabic",),
-    "devanagari": ("devanagari",),
-    "thai": ("th",),
-    "tamil": ("ta",),
-    "telugu": ("te",),
-}
+# Scripts are languages too. The first repository of each is the one to download.
 REPOSITORIES = {
-    script: tuple(f"{prefix}_PP-OCRv5_mobile_rec_onnx" for prefix in prefixes)
-    for script, prefixes in _PREFIXES.items()
+    script: [language.recognizer]
+    for script in SCRIPTS
+    if (language := LANGUAGES.get(script)) and language.recognizer
 }
+REPOSITORIES[CYRILLIC].append(EAST_SLAVIC)
 
 logger = logging.getLogger("ppocr6")
 

@@ -1,10 +1,12 @@
 """A text layer gives what its page shows: the right characters, and the marks that go with them."""
 
 import zlib
+from pathlib import Path
 
 import pytest
 
 from ppocr6 import InputError
+from tests.reading.drawing import EUROPEAN, font
 from tests.sources.drawing import Pdf, page_input, page_inputs, pdf_of, show
 
 PROSE = "The quick brown fox jumps over the lazy dog"
@@ -36,6 +38,23 @@ def test_a_ligature_that_is_mapped_wrongly_is_read_as_drawn(ocr, claim):
     pdf.objects[-1] = pdf.objects[-1].replace(b"/WinAnsiEncoding", b"<</Differences[1/fi]>>")
     content = show("The of\1ce con\1rmed the \1rst \1gure", font="M")
     assert ocr.read(pdf.page(content).bytes()).text == "The office confirmed the first figure"
+
+
+def test_russian_that_claims_to_be_western_letters_is_read_as_drawn(ocr):
+    lines = ["Поезд отправляется в семь часов утра", "Билеты продаются у главного входа"]
+    claims = [line.encode("cp1251").decode("latin-1") for line in lines]
+    face, pdf = font(100, EUROPEAN), Pdf()
+    letters = bytes(range(32, 256)).decode("cp1251", "replace")
+    file = pdf.add("", Path(face.path).read_bytes())
+    pdf.font("M", {letter: letter for letter in "".join(claims)}, base="Embedded")
+    names = "".join(f"/uni{ord(letter):04X}" for letter in letters[-64:])
+    widths = " ".join(str(round(10 * face.getlength(letter))) for letter in letters)
+    entries = f"<</BaseEncoding/WinAnsiEncoding/Differences[192{names}]>>/FirstChar 32/LastChar 255"
+    entries += f"/Widths[{widths}]/FontDescriptor<</Flags 32/FontFile2 {file}>>"
+    embedded = pdf.objects[-1].replace(b"/WinAnsiEncoding", entries.encode())
+    pdf.objects[-1] = embedded.replace(b"/Type1", b"/TrueType")
+    content = show(claims[0], font="M") + show(claims[1], y=235, font="M")
+    assert ocr.read(pdf.page(content).bytes()).text.split("\n") == lines
 
 
 def test_each_glyph_is_checked_once_for_the_document(ocr):
