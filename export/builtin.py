@@ -17,8 +17,9 @@ CHECKPOINTS = ROOT / "models" / "builtin"
 SHIPPED = ROOT / "ppocr6" / "weights" / "builtin"
 
 # On real pages a line's core wavers, and the rectangle round it is thicker than in training, so it
-# needs less unclipping than the recipe's targets assume.
-DECODING = {"thresh": 0.3, "box_thresh": 0.5, "unclip_ratio": 1.1}
+# needs less unclipping than the recipe's targets assume. A high threshold keeps the cores of close
+# lines apart.
+DECODING = {"thresh": 0.6, "box_thresh": 0.7, "unclip_ratio": 1.2}
 SETTINGS: dict[str, dict[str, Mapping[str, object]]] = {
     "det": {"PostProcess": DECODING},
     "rec": {"ppocr6": {"stretch": None}},  # each line then gets the width that its strokes need

@@ -24,9 +24,9 @@ optimizer: muon
 learning_rate: 2.5e-3
 weight_decay: 0.05
 batch_size: 4
-steps: 5500
+steps: 6500
 warmup: 50
 decay: 0.6
 ema: 0.997
 save_every: 100
-seed: 3
+seed: 5

@@ -25,12 +25,12 @@ texts:
 init: rec.safetensors
 freeze_norm: true
 optimizer: muon
-learning_rate: 3e-3
+learning_rate: 2e-3
 weight_decay: 0.05
 batch_size: 48
-steps: 8000
+steps: 5000
 warmup: 20
-decay: 0.7
+decay: 0.9
 ema: 0.995
 save_every: 100
-seed: 5
+seed: 6

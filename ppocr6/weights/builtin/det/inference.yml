@@ -1,11 +1,11 @@
 Global:
   model_name: PP-OCRv6_tiny_det
 PostProcess:
-  box_thresh: 0.5
+  box_thresh: 0.7
   max_candidates: 3000
   name: DBPostProcess
-  thresh: 0.3
-  unclip_ratio: 1.1
+  thresh: 0.6
+  unclip_ratio: 1.2
 PreProcess:
   transform_ops:
   - DecodeImage:
