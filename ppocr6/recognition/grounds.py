@@ -10,20 +10,24 @@ import numpy as np
 
 from ppocr6.common.arrays import Pixels
 from ppocr6.recognition.line_crop import BODY, HEIGHT, LineCrop
+from ppocr6.recognition.reading import Reading
 from ppocr6.recognition.spelling import Spelling, spelling_of
 
 BLOCK, STEP = HEIGHT, 4  # pixels: of the stretches whose grounds are compared, and between samples
 OTHER_GROUND = 70  # levels, in any channel
 PLAIN, MOSTLY = 24, 0.4  # a ground keeps within so many levels, over this share of a block
+SURE_LINE = 0.95  # a confidence
 JOINED = 5  # characters; two words that have run together have no fewer
 STEM, EDGE = 17, 3  # pixels: twice the width of a letter's stem, and a patch's blurred edge
 
 _LETTERS = re.compile("[A-Za-z]")
 
 
-def may_lack_spaces(text: str) -> bool:
-    """Words that have run together make a long one that is not listed."""
-    long = (word for word in text.split() if len(word) >= JOINED)
+def may_cross_grounds(reading: Reading) -> bool:
+    """It reads poorly, or words have run together, which makes a long one that is not listed."""
+    if reading.confidence < SURE_LINE:
+        return True
+    long = (word for word in reading.text.split() if len(word) >= JOINED)
     return any(_LETTERS.search(word) and spelling_of(word) is not Spelling.LISTED for word in long)
 
 

@@ -1,4 +1,4 @@
-"""O or 0. Many types draw them alike, so the characters round them have to settle it."""
+"""Look-alikes such as O and 0, which the characters round them have to settle."""
 
 import re
 from dataclasses import replace
@@ -6,9 +6,12 @@ from dataclasses import replace
 from ppocr6.recognition.reading import Reading
 
 SURE = 0.98  # a character of this certainty stands
+SURE_CASE = 0.7  # and so does a small letter among capitals
 _IN_CAPITALS = re.compile(
     r"(?<![^\W_])(?:[A-Z]+0{1,2}[A-Z]+|0[A-Z]{3,}|0[a-z]{3,}|[A-Z]{3,}0)(?![^\W_]|[.,:/-]\d)"
 )
+# A small l there is more likely an I.
+_AMONG_CAPITALS = re.compile("(?<=[A-ZÀ-ÖØ-Þ]{2})[a-km-z](?=[A-ZÀ-ÖØ-Þ]{2})")
 _IN_NUMBER = re.compile(r"(?<![A-Za-z\d])\d[\d.,]*O[\d.,O]*(?![A-Za-z\d])|O(?=[.,]\d\d\b)")
 # The second line of a passport's or visa's machine-readable zone, by ICAO 9303: after the number
 # and its check digit come a state's letters, a date of birth, the sex and a date of expiry.
@@ -19,9 +22,12 @@ _TRAVEL_DOCUMENT = re.compile(
 
 def by_pattern(reading: Reading, allowed: str | None) -> Reading:
     text = reading.text
-    if ("0" not in text and "O" not in text) or len(text) != len(reading.chars):
+    if len(text) != len(reading.chars):
         return reading
     chars = list(reading.chars)
+    for small in () if allowed else _AMONG_CAPITALS.finditer(text):
+        if (char := chars[small.start()]).certainty < SURE_CASE:
+            chars[small.start()] = char._replace(text=char.text.upper())
 
     def settle(span: tuple[int, int], sign: str, bar: float = SURE) -> None:
         for index in range(*span):

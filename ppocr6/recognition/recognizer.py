@@ -20,7 +20,8 @@ from ppocr6.recognition.capitals import with_case_doubt
 from ppocr6.recognition.cascade import escalate
 from ppocr6.recognition.columns import may_be_column, stand_up
 from ppocr6.recognition.ctc import Character
-from ppocr6.recognition.grounds import may_lack_spaces, on_one_ground
+from ppocr6.recognition.grounds import may_cross_grounds, on_one_ground
+from ppocr6.recognition.headroom import with_headroom
 from ppocr6.recognition.leaders import without_leaders
 from ppocr6.recognition.legibility import LINE_LIKE, without_fragments
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
@@ -107,6 +108,7 @@ class Recognizer:
             draft = partial(drafter._draft, picture, allowed=allowed)
             drafts = read_any_way(lambda q: draft(grow(q, END_MARGIN, top)), quad, is_lone)
             drafts = [without_leaders(each, picture, draft) for each in drafts]
+            drafts = [with_headroom(each, picture, draft) for each in drafts]
             items = ((self._finish(each, allowed, turns, is_lone), each.crop) for each in drafts)
             return [item for item, crop in items if not _is_picture(item.line, crop)]
 
@@ -166,7 +168,7 @@ class Recognizer:
     def _draft(self, picture: Pixels, quad: Floats, allowed: str | None) -> Reading:
         crop = LineCrop.cut(picture, quad)
         reading = self._first_reading(crop, allowed)
-        if not may_lack_spaces(reading.text) or (plain := on_one_ground(crop)) is crop:
+        if not may_cross_grounds(reading) or (plain := on_one_ground(crop)) is crop:
             return reading
         other = self._first_reading(plain, allowed)
         return other if other.evidence > reading.evidence - 1 / 2 else reading

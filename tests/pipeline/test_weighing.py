@@ -98,6 +98,15 @@ def test_the_pattern_settles_a_doubtful_o_or_zero(text, expected):
     assert by_pattern(reading(text, dict.fromkeys(range(len(text)), 0.8)), None).text == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "certainty", "expected"),
+    [("INVoICE", 0.5, "INVOICE"), ("INVoICE", 0.95, "INVoICE"), ("McDONALD", 0.5, "McDONALD")],
+)
+def test_a_doubtful_small_letter_among_capitals_is_one(text, certainty, expected):
+    doubts = dict.fromkeys(range(len(text)), certainty)
+    assert by_pattern(reading(text, doubts), None).text == expected
+
+
 def test_a_sure_zero_stands():
     assert by_pattern(reading("F00D"), None).text == "F00D"
 

@@ -1,4 +1,4 @@
-"""A doubtful accent stays only on a page that has sure ones of its kind."""
+"""Accents: specks are not taken for them, and those over capitals are not lost."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ import pytest
 from ppocr6.common.recognized_line import RecognizedLine
 from ppocr6.document import Line, Word
 from ppocr6.recognition.accents import without_stray_accents
+from tests.reading.drawing import EUROPEAN, draw
 
 QUAD = ((0, 0), (90, 0), (90, 20), (0, 20))
 ENGLISH, FRENCH, POLISH = "the last train " * 20, "le thé du matin " * 20, "mały stół tu " * 20
@@ -35,3 +36,16 @@ def line(text, confidence):
 def test_a_word_is_spelt_as_its_page_suggests(page, word, confidence, expected):
     found = without_stray_accents([line(page, 0.99), line(word, confidence)])
     assert [item.line.text for item in found] == [page.strip(), expected]
+
+
+@pytest.mark.parametrize("size", [16, 22, 30])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Det var en MÖRK kväll under de sista", "MÅNADERNA av kriget, sade han till oss"],
+        ["Voici le RELEVÉ de compte que vous", "avez demandé pour la SOCIÉTÉ du port"],
+    ],
+    ids=["Swedish", "French"],
+)
+def test_capitals_keep_their_accents(ocr, lines, size):
+    assert ocr.read(draw(lines * 2, size, EUROPEAN)).text.split() == " ".join(lines * 2).split()

@@ -119,6 +119,15 @@ def test_a_highlight_keeps_the_spaces_at_its_edges(ocr, colour):
     assert ocr.read(image).text == "".join(parts)
 
 
+def test_a_selection_in_white_on_blue_is_read_with_the_rest(ocr):
+    image, pen = sheet(mode="RGB")
+    parts = ["Pets ", "go free", " on the lower deck of the boat."]
+    _, start, end, _ = write(pen, parts)
+    area = round(start), 32, round(end), 69
+    image.paste(ImageOps.colorize(image.crop(area).convert("L"), "white", "#1848c8"), area)
+    assert ocr.read(image).text == "".join(parts)
+
+
 def test_the_back_of_the_sheet_is_left_out(ocr):
     page = Image.new("L", (800, 520), 255)
     page.paste(ImageOps.mirror(draw(PROSE[::-1], 28)).point(lambda v: 205 + v // 5), (20, 240))
