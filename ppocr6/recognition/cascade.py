@@ -11,7 +11,7 @@ from ppocr6.common.scripts import SQUARE, hints_at_rarer_letters, is_numeric
 from ppocr6.recognition.ctc import Character, least_certainty, text_of
 from ppocr6.recognition.line_crop import HEIGHT, LineCrop
 from ppocr6.recognition.model import RecognitionModel
-from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.reading import SURE_LINE, Reading
 from ppocr6.recognition.spelling import Spelling, spelling_of
 from ppocr6.recognition.words import boundaries, split_words
 
@@ -23,7 +23,6 @@ SURE_MARK = 0.6  # spaces and punctuation are seldom wrong, but within a number 
 SURE_END = 0.85  # for a line's last character
 SURE_SIGN = 0.8  # for an unlisted word that is alone on its picture
 ZOOM = HEIGHT // 8  # rows taken off or added, above and below
-SURE_LINE = 0.95  # a line whose mean confidence is lower is read again whole
 # Pixels shown on each side of the words that are read again. A third as many would save a fifth of
 # the re-reading, but cost forms and receipts 0.5 points of word F1.
 CONTEXT = HEIGHT * 3 // 2

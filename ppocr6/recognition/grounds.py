@@ -10,13 +10,12 @@ import numpy as np
 
 from ppocr6.common.arrays import Pixels
 from ppocr6.recognition.line_crop import BODY, HEIGHT, LineCrop
-from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.reading import SURE_LINE, Reading
 from ppocr6.recognition.spelling import Spelling, spelling_of
 
 BLOCK, STEP = HEIGHT, 4  # pixels: of the stretches whose grounds are compared, and between samples
 OTHER_GROUND = 70  # levels, in any channel
 PLAIN, MOSTLY = 24, 0.4  # a ground keeps within so many levels, over this share of a block
-SURE_LINE = 0.95  # a confidence
 JOINED = 5  # characters; two words that have run together have no fewer
 STEM, EDGE = 17, 3  # pixels: twice the width of a letter's stem, and a patch's blurred edge
 

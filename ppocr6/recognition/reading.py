@@ -10,6 +10,7 @@ from ppocr6.recognition.ctc import Character, text_of
 from ppocr6.recognition.line_crop import HEIGHT, INK, LineCrop, runs
 from ppocr6.recognition.model import RecognitionModel
 
+SURE_LINE = 0.95  # a line whose mean confidence is lower is in doubt as a whole
 REACH = round(0.7 * HEIGHT)  # ink further than this from a character's step is not that character's
 LEGIBLE = 0.7  # a character of lower confidence is a guess
 

@@ -16,7 +16,7 @@ from ppocr6.recognition.ctc import Character, text_of
 from ppocr6.recognition.line_crop import HEIGHT
 from ppocr6.recognition.model import RecognitionModel
 from ppocr6.recognition.page_scripts import BUILT_IN, PageScripts
-from ppocr6.recognition.reading import Reading
+from ppocr6.recognition.reading import SURE_LINE, Reading
 from ppocr6.recognition.spelling import Spelling, spelling_of
 from ppocr6.recognition.unreadable import as_unreadable, is_plain
 from ppocr6.recognition.words import split_words
@@ -25,7 +25,6 @@ from ppocr6.recognition.words import split_words
 FAINT = 0.15  # enough for a closer look
 ALONE = 0.999  # enough to give up on a line, though its page is in another script
 # Confidences.
-SURE_LINE = 0.95  # such a line is in doubt only if it is made of look-alikes
 SURE_LETTER = 0.8  # of a letter that shows its script
 SLACK = 0.05  # by which a Vietnamese reading may be less sure than one that drops the tone marks
 
